@@ -1,0 +1,39 @@
+"""Things that a player did, as a typed table."""
+
+from typing import Any
+
+import polars as pl
+
+Events = pl.DataFrame
+
+EVENT_SCHEMA = pl.Schema(
+    {
+        "kind": pl.String(),
+        "time_s": pl.Float64(),
+        "end_s": pl.Float64(),
+        "x_m": pl.Float64(),
+        "y_m": pl.Float64(),
+        "side": pl.String(),
+        "angle_deg": pl.Float64(),
+        "entry_speed_m_s": pl.Float64(),
+        "exit_speed_m_s": pl.Float64(),
+        "peak_speed_m_s": pl.Float64(),
+        "peak_accel_m_s2": pl.Float64(),
+        "distance_m": pl.Float64(),
+        "confidence": pl.Float64(),
+    }
+)
+
+
+def events_of(kind: str, **columns: Any) -> Events:
+    """Events of one kind. Columns not given, and NaNs, are blank."""
+    count = len(columns.get("time_s", ()))
+    given = {"kind": pl.repeat(kind, count, eager=True), **columns}
+    return pl.DataFrame(
+        [
+            pl.Series(name, given[name], dtype, nan_to_null=True)
+            if name in given
+            else pl.Series(name, dtype=dtype).clear(count)
+            for name, dtype in EVENT_SCHEMA.items()
+        ]
+    )

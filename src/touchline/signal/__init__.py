@@ -1,0 +1,1 @@
+"""Array maths with no sport in it."""

@@ -1,0 +1,50 @@
+"""Timestamps: their rate, their repeats, and clocks that wrap."""
+
+import numpy as np
+
+from touchline.core.arrays import Floats
+from touchline.signal.runs import runs_joined
+
+_ENOUGH_STEPS = 4_000
+
+
+def typical_step(time_s: Floats) -> float:
+    """The sampling interval, unmoved by gaps, jitter or rounded stamps. NaN without two distinct times."""
+    steps = np.diff(time_s)
+    # An odd stride, so that alternating long and short steps are both seen.
+    sample = steps[:: len(steps) // _ENOUGH_STEPS | 1]
+    sample = sample[sample > 0] if (sample > 0).any() else steps[steps > 0]
+    if not len(sample):
+        return np.nan
+    middle = np.quantile(sample, 0.5, method="lower")
+    return float(steps[(steps > 0.5 * middle) & (steps < 1.5 * middle)].mean())
+
+
+def spread_repeats(time_s: Floats) -> Floats:
+    """Give rows that share a stamp their own times, evenly over the tick of the clock that made it."""
+    groups = runs_joined(time_s[1:] == time_s[:-1])
+    if len(groups) in (1, len(time_s)):
+        return time_s
+    stamps, counts = time_s[groups.start], groups.lengths
+    tick = typical_step(stamps)
+    before, after = np.diff(stamps, prepend=-np.inf), np.diff(stamps, append=np.inf)
+    opens, closes = before > 1.5 * tick, after > 1.5 * tick
+    # A group at the edge of the data may be part of a tick: it keeps the usual spacing, and
+    # stays next to the data that it belongs with.
+    slots = np.where(opens | closes, np.maximum(counts, np.median(counts)), counts)
+    step = np.where(closes, tick, after) / slots
+    first = stamps + np.where(opens & ~closes, (slots - counts) * step, 0.0)
+    spread: Floats = np.repeat(step, counts)
+    spread *= np.arange(len(time_s), dtype=float)
+    spread += np.repeat(first - groups.start * step, counts)
+    return spread
+
+
+def wrap_point(values: Floats, period: float) -> float:
+    """Where readings of a wrapping clock begin: those below it came after the wrap.
+
+    It is the end of the longest silence around the dial, so row order does not matter.
+    """
+    ordered = np.sort(values)
+    silences = np.diff(ordered, prepend=ordered[-1] - period)
+    return float(ordered[np.argmax(silences)])
