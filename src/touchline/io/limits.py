@@ -1,0 +1,10 @@
+"""Sizes past which input is refused. Each is far above a real session's."""
+
+MAX_FILE_BYTES = 8 << 30  # once unpacked; a squad's match at 100 Hz is under 2 GB
+MAX_WORKBOOK_BYTES = 1 << 30  # once unpacked; a sheet holds a million rows at most
+MAX_SETTINGS_BYTES = 1 << 20
+MAX_LINE_BYTES = 1 << 16
+MAX_ROWS = 60_000_000  # 50 players for three hours at 100 Hz
+MAX_PLAYERS = 1_000  # in one file
+MAX_FILES = 5_000  # in one session, counting those inside archives
+MAX_TITLE_LINES = 100

@@ -1,0 +1,42 @@
+"""The plain format's columns: what each holds, and how its unit turns into the standard one."""
+
+import math
+from dataclasses import dataclass
+
+from touchline.core.thresholds import KM_H
+
+STANDARD_GRAVITY_M_S2 = 9.80665
+
+_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "yd": 0.9144}
+_UNITS = {
+    "time": {"s": 1.0, "ms": 1e-3, "cs": 1e-2, "us": 1e-6, "ns": 1e-9, "min": 60.0},
+    "x": _LENGTHS,
+    "y": _LENGTHS,
+    "speed": {"m_s": 1.0, "km_h": KM_H, "kph": KM_H, "mph": 0.44704, "cm_s": 0.01, "knots": 1852 / 3600},
+    "heart_rate": {"bpm": 1.0},
+    **{f"accel_{axis}": {"g": 1.0, "m_s2": 1 / STANDARD_GRAVITY_M_S2, "mg": 1e-3} for axis in "xyz"},
+    **{f"gyro_{axis}": {"deg_s": 1.0, "rad_s": 180 / math.pi} for axis in "xyz"},
+}
+
+TEXT = ("player", "device", "group", "time", "local_time")
+FIXES = ("lat", "lon", "x_m", "y_m", "speed_m_s", "satellites", "hdop")
+ACCEL = tuple(f"accel_{axis}_g" for axis in "xyz")
+GYRO = tuple(f"gyro_{axis}_deg_s" for axis in "xyz")
+
+
+@dataclass(frozen=True)
+class Quantity:
+    name: str  # in its standard unit
+    scale: float = 1.0
+    unit: str = ""
+
+
+QUANTITIES = {
+    **{name: Quantity(name) for name in (*TEXT, "satellites", "hdop")},
+    **{name: Quantity(name, unit="deg") for name in ("lat", "lon")},
+    **{
+        f"{stem}_{unit}": Quantity(f"{stem}_{next(iter(units))}", scale, unit.replace("_", "/"))
+        for stem, units in _UNITS.items()
+        for unit, scale in units.items()
+    },
+}

@@ -1,0 +1,160 @@
+"""What a settings file may say, and what to tell a user who said something else."""
+
+import datetime as dt
+import difflib
+import re
+import zoneinfo
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from touchline.core.declaration import Declaration
+from touchline.core.errors import SettingsError
+from touchline.core.names import name_key
+from touchline.core.settings import PeriodSettings, PitchSettings, PlayerSettings, Settings
+from touchline.core.thresholds import KM_H, Thresholds
+from touchline.io.quantities import QUANTITIES
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+_TABLES: dict[str, type] = {
+    "players": PlayerSettings,
+    "pitches": PitchSettings,
+    "formats": Declaration,
+    "periods": PeriodSettings,
+}
+_MOMENTS = ("start", "end", "on", "off")
+_TITLE_FACTS = ("player", "device", "start_cs", "speed_unit")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    close = difflib.get_close_matches(word, choices, n=1, cutoff=0.5)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices[:30])}."
+
+
+def tidied(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """The same settings in one spelling: lower-case keys, speeds in m/s, aliases as a list of text."""
+    top = _tidy_table(layer)
+    if "thresholds" in top:
+        top["thresholds"] = _tidy_table(top["thresholds"])
+    for key in _TABLES.keys() & top.keys():
+        if isinstance(top[key], Mapping):
+            top[key] = {name: _tidy_table(table) for name, table in top[key].items()}
+        elif isinstance(top[key], list | tuple):
+            top[key] = [_tidy_table(table) for table in top[key]]
+    return top
+
+
+def _tidy_table(table: Any) -> Any:
+    if not isinstance(table, Mapping):
+        return table
+    tidy = {}
+    for spelt, value in table.items():
+        key = str(spelt).strip().casefold().replace("-", "_").replace(" ", "_")
+        values = value if isinstance(value, list | tuple) else [value]
+        if key.endswith("_km_h") and all(isinstance(speed, int | float) for speed in values):
+            key, speeds = key.removesuffix("_km_h") + "_m_s", [speed * KM_H for speed in values]
+            value = speeds if values is value else speeds[0]
+        elif key == "aliases":
+            value = [str(alias) for alias in values]
+        elif key in _MOMENTS and isinstance(value, str):
+            value = re.sub(r"^(\d:\d\d)", r"0\1", value.strip())
+        elif key in ("kind", "accel_rule", "speed_from", "distance_from") and isinstance(value, str):
+            value = value.strip().casefold()
+        elif key == "date" and isinstance(value, dt.datetime):
+            value = value.date()
+        tidy[key] = value
+    return tidy
+
+
+def validated(given: Mapping[str, Any], where: str) -> Settings:
+    from pydantic import ValidationError
+
+    for place, table, shape in _tables_in(given):
+        _check_keys(table, [f.name for f in fields(shape)], where, place)
+    try:
+        settings = _adapter().validate_python(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        steps = [str(step + 1) if isinstance(step, int) else step for step in first["loc"]]
+        moment = next(
+            (i for i, step in enumerate(steps) if step in _MOMENTS and first["type"] != "missing"), None
+        )
+        cause = first["msg"].removeprefix("Value error, ")
+        if moment is not None:
+            steps, cause = (
+                steps[: moment + 1],
+                "write a clock time such as 15:00:00, or seconds from the first sample",
+            )
+        raise SettingsError(f"{where}: {'.'.join(steps)}: {cause}.") from None
+    for problem in _problems(settings):
+        raise SettingsError(f"{where}: {problem}")
+    return settings
+
+
+@cache
+def _adapter() -> "TypeAdapter[Settings]":
+    from pydantic import ConfigDict, TypeAdapter, with_config
+
+    return TypeAdapter(with_config(ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True))(Settings))
+
+
+def _tables_in(given: Mapping[str, Any]) -> Iterator[tuple[str, Any, type]]:
+    yield "", given, Settings
+    yield "thresholds", given.get("thresholds"), Thresholds
+    for key, shape in _TABLES.items():
+        tables = given.get(key)
+        if isinstance(tables, Mapping | list):
+            for name, table in tables.items() if isinstance(tables, Mapping) else enumerate(tables, 1):
+                yield f"{key}.{name}", table, shape
+
+
+def _check_keys(table: Any, known: Iterable[str], where: str, place: str) -> None:
+    for key in table if isinstance(table, Mapping) else ():
+        if key not in known:
+            remedy = suggestion(key, known)
+            if key in {f.name for f in fields(Thresholds)}:
+                remedy = "It belongs under [thresholds]."
+            elif place and key in {f.name for f in fields(Settings)}:
+                remedy = "It belongs at the top of the file, above any [table]."
+            raise SettingsError(f"{where}: unknown key {key!r}{f' in {place}' if place else ''}. {remedy}")
+
+
+def _problems(settings: Settings) -> Iterator[str]:
+    """What the types alone cannot catch."""
+    if settings.time_zone is not None:
+        try:
+            zoneinfo.ZoneInfo(settings.time_zone)
+        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+            zones = sorted(zoneinfo.available_timezones())
+            yield f"there is no time zone {settings.time_zone!r}. {suggestion(settings.time_zone, zones)}"
+    taken = {"all"}
+    for period in settings.periods:
+        if name_key(period.name) in taken:
+            yield f"the period name {period.name!r} is taken. Give each its own, other than 'all'."
+        taken.add(name_key(period.name))
+    owners: dict[str, str] = {}
+    for name, player in settings.players.items():
+        for alias in player.aliases:
+            if owners.setdefault(name_key(alias), name) != name:
+                yield f"{alias!r} is an alias of both {owners[name_key(alias)]!r} and {name!r}. Keep one."
+    for name, declaration in settings.formats.items():
+        for column in declaration.columns.keys() - QUANTITIES.keys():
+            yield f"formats.{name}: there is no column {column!r}. {suggestion(column, QUANTITIES)}"
+        for fact, pattern in declaration.title.items():
+            if fact not in _TITLE_FACTS:
+                yield f"formats.{name}: a title has no fact {fact!r}. {suggestion(fact, _TITLE_FACTS)}"
+            if not _has_one_group(pattern):
+                yield f"formats.{name}: title.{fact} must be a regular expression with one (group)."
+        if declaration.rate_hz is not None and declaration.rate_hz <= 0:
+            yield f"formats.{name}: rate_hz must be above 0."
+
+
+def _has_one_group(pattern: str) -> bool:
+    try:
+        return re.compile(pattern).groups == 1
+    except re.error:
+        return False

@@ -1,0 +1,122 @@
+"""Finding files, and opening them through gzip and zip."""
+
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from hashlib import file_digest
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+
+import xxhash
+
+from touchline.core.errors import RecordingError, UsageError
+from touchline.core.names import natural_order
+from touchline.io.folder import is_earlier_result
+from touchline.io.limits import MAX_FILES
+from touchline.io.settings_file import SETTINGS_FILES
+
+_GZIP = b"\x1f\x8b"
+# What the archive modules raise for cut, corrupt or password-protected data.
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or one member of a zip archive. `name` is how messages and results call it."""
+
+    name: str
+    path: Path
+    member: str | None = None
+    earlier_result: bool = False
+
+    @property
+    def inner_name(self) -> PurePosixPath:
+        """The name of what is inside the compression."""
+        name = PurePosixPath(_printable(self.member or self.path.name))
+        return name.with_suffix("") if name.suffix.lower() == ".gz" else name
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with ExitStack() as stack:
+                stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
+                if self.member is not None:
+                    stream = stack.enter_context(
+                        stack.enter_context(zipfile.ZipFile(stream)).open(self.member)
+                    )
+                packed = stream.read(2) == _GZIP
+                stream.seek(0)
+                yield cast(IO[bytes], stack.enter_context(gzip.open(stream))) if packed else stream
+        except _DAMAGE as error:
+            raise RecordingError(
+                f"the archive is cut short, damaged or locked ({error}). Copy or export it again."
+            ) from error
+        except OSError as error:
+            raise RecordingError(
+                f"cannot be read ({error.strerror or error}). Check that it is there and not locked."
+            ) from error
+
+    def fingerprint(self) -> str:
+        """A digest of the bytes on disk, or for a zip member the archive's own checksum."""
+        if self.member is not None:
+            with zipfile.ZipFile(self.path) as archive:
+                return f"crc32:{archive.getinfo(self.member).CRC:08x}"
+        with self.path.open("rb") as stream:
+            return "xxh3-128:" + file_digest(stream, cast(Any, xxhash.xxh3_128)).hexdigest()
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """Every file named, or in a folder named, or in a zip archive among those; each once."""
+    found: dict[tuple[Path, str | None], Source] = {}
+    for path in paths:
+        for source in islice(_sources_at(path), MAX_FILES + 1):
+            found.setdefault((source.path.resolve(), source.member), source)
+        if len(found) > MAX_FILES:
+            raise UsageError(f"{path}: more than {MAX_FILES:,} files. Name the folder of one session.")
+    return sorted(found.values(), key=lambda source: natural_order(source.name))
+
+
+def _sources_at(path: Path) -> Iterator[Source]:
+    if path.is_file():
+        if path.name.lower() not in SETTINGS_FILES:
+            yield from _unpacked(path, path.name)
+    elif path.is_dir():
+        for file in path.rglob("*"):
+            name = file.relative_to(path).as_posix()
+            if _is_clutter(name) or not (file.is_file() or not file.exists()):
+                continue
+            if is_earlier_result(file):
+                yield Source(_printable(name), file, earlier_result=True)
+            else:
+                yield from _unpacked(file, name)
+    else:
+        raise UsageError(f"{path}: no such file or folder.")
+
+
+def _unpacked(path: Path, name: str) -> list[Source]:
+    name = _printable(name)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [info.filename for info in archive.infolist() if not info.is_dir()]
+    except (OSError, *_DAMAGE):
+        return [Source(name, path)]
+    if {"[Content_Types].xml", "mimetype"} & set(members):  # an office document, not an archive of files
+        return [Source(name, path)]
+    return [Source(f"{name}/{member}", path, member) for member in members if not _is_clutter(member)]
+
+
+def _is_clutter(name: str) -> bool:
+    """Settings, and what operating systems and Excel leave beside a user's files."""
+    parts = name.split("/")
+    return parts[-1].lower() in SETTINGS_FILES or any(
+        p.startswith((".", "~$", "__MACOSX")) and p != ".." for p in parts
+    )
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()

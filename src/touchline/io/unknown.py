@@ -1,0 +1,51 @@
+"""Telling a recording that cannot be read from a file that is no recording."""
+
+import re
+from collections import Counter
+from pathlib import PurePosixPath
+
+from touchline.core.errors import NotARecording, RecordingError, TouchlineError
+from touchline.io.header import SEPARATORS, split_cells, split_lines
+
+_TABLES = {".csv", ".tsv", ".parquet", ".xlsx", ".zip"}
+_OTHER_RECORDINGS = {".fit", ".gpx", ".tcx", ".ubx", ".nmea", ".xls"}
+_TRACKING_WORDS = re.compile(r"time.*|t|ts|seconds|lat.*|lon.*|[xy]([ _(\[].*)?|velocity", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\d[\d.,:eE+-]*")
+_LONG_TABLE_ROWS = 150  # a roster or a summary is shorter, and a recording longer
+
+
+def explain_unknown(name: PurePosixPath, head: str, empty: bool = False) -> TouchlineError:
+    """The error for a file in which no known header was found."""
+    suffix = name.suffix.lower()
+    if suffix in _OTHER_RECORDINGS:
+        return RecordingError(f"{suffix} files are not supported. Export or save it as CSV.")
+    headers, rows = _table_in(head)
+    cells = [cell.strip() for row in rows for cell in row if cell.strip()]
+    numeric = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) / max(len(cells), 1)
+    named = any(_TRACKING_WORDS.fullmatch(header) for header in headers)
+    if (len(rows) >= _LONG_TABLE_ROWS and numeric > 0.5) or (
+        suffix in _TABLES and headers and (numeric == 1 or (named and numeric >= 0.5))
+    ):
+        return RecordingError(
+            f"its columns ({', '.join(headers[:12])[:300]}) match no known format. It needs a time (time or "
+            "time_s) and a measurement (lat and lon, x_m and y_m, or speed_m_s): rename the columns so, or "
+            "declare them under [formats] in club.toml (see docs/formats.md)."
+        )
+    if suffix in _TABLES and not headers:
+        cause = "is empty" if empty else "holds no table that can be read"
+        return RecordingError(f"{cause}. Export or copy it again, or take it out of the folder.")
+    return NotARecording("not a recording")
+
+
+def _table_in(head: str) -> tuple[list[str], list[list[str]]]:
+    """The header and rows of the most table-like reading of the text, if it has one."""
+    if "\0" in head:
+        return [], []
+    lines = [line for line in split_lines(head) if line.strip()][:400]
+    separator = max(SEPARATORS, key=lambda s: sum(s in line for line in lines))
+    rows = [split_cells(line, separator) for line in lines]
+    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    if width < 2 or count < max(2, len(rows) / 2):
+        return [], []
+    first, *rest = (row for row in rows if len(row) == width)
+    return ["".join(filter(str.isprintable, cell.strip())) for cell in first], rest

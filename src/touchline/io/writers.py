@@ -1,0 +1,22 @@
+"""Writing tables: CSV that opens safely and legibly in Excel, and Parquet."""
+
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+
+def write_csv(table: pl.DataFrame, path: Path) -> None:
+    # A leading apostrophe stops a spreadsheet from running a name such as =1+1.
+    text = table.with_columns(cs.string().str.replace(r"^[=+\-@\t\r]", "'$0")).write_csv()
+    # Excel needs a byte-order mark to show accents; other programs are happier without.
+    path.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
+
+
+def write_parquet(table: pl.DataFrame, path: Path) -> None:
+    # Through a file object, so that Polars never takes a folder's name for a web address.
+    with path.open("wb") as stream:
+        try:
+            table.write_parquet(stream, compression="snappy")
+        except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
+            raise OSError(str(error)) from error
