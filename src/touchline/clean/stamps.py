@@ -1,0 +1,114 @@
+"""Putting a recording's timestamps in order."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from touchline.core.arrays import Floats, Mask
+from touchline.core.errors import RecordingError
+from touchline.core.findings import Finding, counted
+from touchline.core.recording import DAY_S, Fixes, Recording
+from touchline.core.stream import Stream
+from touchline.signal.runs import runs_joined
+from touchline.signal.stamps import spread_repeats, typical_step
+
+S = TypeVar("S", bound=Stream)
+
+_APART_S = 3600.0  # a few rows this far from all others carry the stamp of a clock not yet set
+_STRAY_SHARE = 0.02
+_JITTER_S = 0.0015  # millisecond stamps at 30 or 60 Hz are off by up to 1 ms without being wrong
+_LONGEST_BRIDGE_S = 60.0
+
+
+def gap_limit(step_s: float, max_gap_s: float) -> float:
+    """The longest step that is not a gap. A slow unit's ordinary steps never are."""
+    slow = step_s > 0.5 * max_gap_s
+    return min(step_s * (2.5 if max_gap_s else 1.5), _LONGEST_BRIDGE_S) if slow else max_gap_s + 1e-6
+
+
+def without_strays(recording: Recording) -> Recording:
+    """Leave out rows stamped hours away from the rest, and refuse a recording of several days."""
+    main = recording.fixes or recording.inertial or recording.heart_rate
+    if main is None or recording.end_s - recording.start_s <= _APART_S:
+        return recording
+    time_s = np.sort(np.concatenate([[recording.start_s, recording.end_s], main.time_s]), kind="stable")
+    spells = runs_joined(np.diff(time_s) <= _APART_S)
+    spells = spells[spells.lengths >= _STRAY_SHARE * len(time_s)]
+    if not len(spells) or time_s[spells.last[-1]] - time_s[spells.start[0]] > DAY_S:
+        raise RecordingError(
+            "its times span more than a day. Export one session to a file, or check the time column's unit."
+        )
+    start, end = float(time_s[spells.start[0]]), float(time_s[spells.last[-1]])
+    if (start, end) == (recording.start_s, recording.end_s):
+        return recording
+
+    def inside(stream: S | None) -> S | None:
+        kept = stream and stream.take((stream.time_s >= start) & (stream.time_s <= end + 1))
+        return kept if kept and len(kept.time_s) else None
+
+    strays = np.count_nonzero((main.time_s < start) | (main.time_s > end))
+    found = counted("stray_stamps", "Rows stamped over an hour from all others are left out.", strays)
+    return replace(
+        recording,
+        start_s=start,
+        end_s=end,
+        fixes=inside(recording.fixes),
+        heart_rate=inside(recording.heart_rate),
+        inertial=inside(recording.inertial),
+        findings=recording.findings + found,
+    )
+
+
+def order_fixes(fixes: Fixes) -> tuple[Fixes, list[Finding]]:
+    """The fixes in time order, each with a time of its own."""
+    backwards = np.diff(fixes.time_s) < 0
+    findings = counted("disordered_stamps", "Rows out of time order are sorted.", np.count_nonzero(backwards))
+    stretch = np.append(0, np.cumsum(backwards))
+    if backwards.any():
+        order = np.argsort(fixes.time_s, kind="stable")
+        fixes, stretch = fixes.take(order), stretch[order]
+
+    if (np.diff(fixes.time_s) == 0).any():
+        fresh = ~_copies(fixes)
+        findings += counted(
+            "repeated_rows", "Rows that only repeat another are used once.", np.count_nonzero(~fresh)
+        )
+        fixes, stretch = fixes.take(fresh), stretch[fresh]
+    _refuse_restart(fixes, stretch, int(backwards.sum()))
+
+    steps = np.diff(fixes.time_s)
+    if shared := np.count_nonzero(steps == 0):
+        findings += counted(
+            "repeated_stamps", "Rows that share a stamp are spread evenly up to the next.", shared
+        )
+        fixes = replace(fixes, time_s=spread_repeats(fixes.time_s))
+    else:
+        step = typical_step(fixes.time_s)
+        uneven = np.count_nonzero((np.abs(steps - step) > _JITTER_S) & (steps < 1.5 * step))
+        findings += counted("jitter", "Stamps are unevenly spaced; each is used as it stands.", uneven)
+    return fixes, findings
+
+
+def _copies(fixes: Fixes) -> Mask:
+    """Rows equal to an earlier one with the same stamp."""
+    table = np.column_stack(list(fixes.arrays().values())).view(np.int64)  # as bits, so blank equals blank
+    copies = np.ones(len(table), bool)
+    copies[np.unique(table.view(f"V{table.strides[0]}"), return_index=True)[1]] = False
+    ticks = runs_joined(np.diff(fixes.time_s) == 0)
+    usual = int(np.median(np.add.reduceat(~copies, ticks.start, dtype=int)))
+    if usual > 1 or (len(ticks) > 1 and typical_step(fixes.time_s) >= 1 and np.median(ticks.lengths) > 1):
+        # Under a coarse clock, equal rows are a player standing still, and each is a sample.
+        return np.zeros(len(table), bool)
+    return copies
+
+
+def _refuse_restart(fixes: Fixes, stretch: Floats, restarts: int) -> None:
+    """Sorting would shuffle together two long stretches that cover the same times."""
+    if restarts:
+        stretch = stretch[np.isfinite([v for n, v in fixes.arrays().items() if n != "time_s"]).any(axis=0)]
+        if np.count_nonzero(np.diff(stretch)) > max(100, 30 * restarts):
+            raise RecordingError(
+                "its clock starts again part-way, so two stretches cover the same times. If they are two "
+                "players, add a player column; if two periods, let the time run on."
+            )

@@ -1,0 +1,1 @@
+"""Distance, zones, efforts and power."""
