@@ -1,0 +1,1 @@
+"""The public functions: run a job, and write its results."""

@@ -1,0 +1,97 @@
+"""A session's results, and the files that they are written as."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from touchline.core.version import __version__
+from touchline.io.folder import FORMAT, MANIFEST, write_folder
+from touchline.io.sportscode import write_timeline
+from touchline.io.writers import write_csv, write_parquet
+from touchline.report.page import render_report
+from touchline.session.analysis import Analysis
+from touchline.session.sites import Site
+from touchline.turns.counts import band
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Results(Analysis):
+    """The Polars tables `summary`, `events`, `quality` and `tracks`, as `docs/results.md` describes them."""
+
+    def write(self, folder: str | os.PathLike[str]) -> Path:
+        """Write every result file into a folder, whole or not at all. Returns the report's path."""
+        timeline = self.events.with_columns(band=band().str.replace("_", "-"))
+        start = self.clock.at(0) if self.clock.dated else None
+        write_folder(
+            Path(folder),
+            {
+                "tracks.parquet": partial(write_parquet, self.tracks),
+                "report.html": lambda path: path.write_text(render_report(self), "utf-8"),
+                "summary.csv": partial(write_csv, self.summary),
+                "events.csv": partial(write_csv, self.events),
+                "quality.csv": partial(write_csv, self.quality),
+                "events.xml": partial(write_timeline, timeline, start),
+                "periods.toml": lambda path: path.write_text(self._periods_toml(), "utf-8"),
+                MANIFEST: lambda path: path.write_text(
+                    json.dumps(self._manifest(), indent=2, default=str) + "\n"
+                ),
+            },
+        )
+        return Path(folder) / "report.html"
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.players)} players, {len(self.periods)} periods, {len(self.events)} events"
+        return f"<Results: {counts}, {len(self.refused)} refused>"
+
+    def _periods_toml(self) -> str:
+        start = self.clock.at(0)
+        clock = "seconds from the first sample" if start is None else f"on the local clock ({start.tzname()})"
+        lines = [
+            "# Paste these at the end of session.toml, beside the recordings, and correct them there.",
+            f"# This file is written afresh by each run. Times are {clock.removesuffix(' (None)')}.",
+        ]
+        for period in self.periods:
+            lines += ["", "[[periods]]", f"name = {json.dumps(period.name, ensure_ascii=False)}"]
+            for key, seconds in (("start", period.start_s), ("end", period.end_s)):
+                moment = self.clock.at(seconds)
+                spelt = f"{moment:%H:%M:%S.%f}".rstrip("0").rstrip(".") if moment else round(seconds, 6)
+                lines.append(f"{key} = {spelt}")
+            lines += ["swap_ends = true"] if period.swap_ends else []
+        return "\n".join(lines) + "\n"
+
+    def _manifest(self) -> dict[str, Any]:
+        start = self.clock.at(0)
+        sites = list({id(player.site): player.site for player in self.players if player.site}.values())
+        return {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "touchline_version": __version__,
+            "kind": "match" if self.is_match else "training",
+            "start": start and (start if self.clock.dated else start.time()).isoformat(),
+            "settings": asdict(self.settings),
+            "speed_zones_m_s": self.settings.thresholds.zones_m_s,
+            "periods": [asdict(period) for period in self.periods],
+            "periods_found": not self.settings.periods,
+            "pitches": [
+                _pitch(site) | {"players": [p.name for p in self.players if p.site is site]} for site in sites
+            ],
+            "inputs": [asdict(item) for item in self.inputs],
+        }
+
+
+def _pitch(site: Site) -> dict[str, Any]:
+    pitch, corners = site.pitch, site.pitch.corners
+    return {
+        "name": pitch.name,
+        "estimated": pitch.estimated,
+        "length_m": round(pitch.length_m, 2),
+        "width_m": round(pitch.width_m, 2),
+        "corners_m": [[round(corner.real, 2), round(corner.imag, 2)] for corner in corners],
+        "corners": site.frame
+        and [[round(a, 7), round(b, 7)] for a, b in zip(*site.frame.locate(corners), strict=True)],
+    }

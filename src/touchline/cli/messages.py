@@ -1,0 +1,110 @@
+"""What the commands print."""
+
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from touchline.core.findings import NEEDS_ATTENTION
+
+if TYPE_CHECKING:
+    from touchline import Inspection, Results
+
+_COLUMNS = {  # heading: the summary's column, its scale and its decimals
+    "Minutes": ("duration_s", 1 / 60, 0),
+    "Data %": ("coverage", 100, 0),
+    "Metres": ("distance_m", 1, 0),
+    "Fast m": ("high_speed_distance_m", 1, 0),
+    "Top km/h": ("max_speed_m_s", 3.6, 1),
+    "Sprints": ("sprints", 1, 0),
+    "Turns": ("turns", 1, 0),
+}
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="Reading", leave=False, bar_format="{desc} {bar:30} {n_fmt}/{total_fmt}", total=1) as bar:
+
+        def advance(doing: str, done: int, total: int) -> None:
+            bar.n, bar.total = done, total
+            bar.set_description_str(doing)
+
+        yield advance
+
+
+def complain(message: str) -> None:
+    for line in message.splitlines():
+        print(f"touchline: {_plain(line)}", file=sys.stderr)
+
+
+def show_results(results: "Results", report: Path) -> None:
+    rows = [["Player", *_COLUMNS]]
+    for row in results.summary.filter(period="all").iter_rows(named=True):
+        cells = (
+            "-" if row[c] is None else f"{row[c] * scale:,.{places}f}"
+            for c, scale, places in _COLUMNS.values()
+        )
+        rows.append([_plain(row["player"]), *cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *figures in rows:
+        print(
+            name.ljust(widths[0]),
+            *(cell.rjust(width + 1) for cell, width in zip(figures, widths[1:], strict=True)),
+        )
+
+    print()
+    for file in results.skipped:
+        print(f"Skipped, no recording: {_plain(file)}")
+    for row in results.quality.iter_rows(named=True):
+        if row["finding"] in NEEDS_ATTENTION:
+            print(_plain(f"Check: {': '.join(filter(None, (row['player'], row['detail'])))}"))
+    if results.periods and not results.settings.periods:
+        print(
+            f"Periods found: {len(results.periods)}. To correct them, see {report.with_name('periods.toml')}"
+        )
+    print(f"Report{' (simulated data)' if results.settings.simulated else ''}: {report}", flush=True)
+    for refusal in results.refused:
+        complain(f"refused {refusal}")
+
+
+def show_inspection(file: "Inspection") -> None:
+    print(
+        _plain(f"{file.file}: {file.format}" if file.format else f"{file.file}: {file.status}: {file.reason}")
+    )
+    if file.columns:
+        _item(
+            "columns",
+            ", ".join(
+                f"{c.header} as {c.read_as}{f' (from {c.unit})' if c.unit else ''}" for c in file.columns
+            ),
+        )
+    if file.unused_columns:
+        _item("not used", ", ".join(file.unused_columns))
+    for player in file.players:
+        rates = (
+            ", ".join(f"{sensor} {rate:g} Hz" for sensor, rate in player.rates_hz.items())
+            or "no usable samples"
+        )
+        gaps = f"gaps: {player.gaps}, {player.gap_s:.1f} s in all" if player.gaps else "no gaps"
+        length = (
+            f"{player.duration_s:.1f} s" if player.duration_s < 120 else f"{player.duration_s / 60:.1f} min"
+        )
+        _item("player", f"{player.player}: {length} from {player.start}; {rates}; {gaps}")
+        for finding in player.findings:
+            _item("", finding.detail + (f" ({finding.count:,})" if finding.count else ""))
+
+
+def _item(label: str, text: str) -> None:
+    print(textwrap.fill(_plain(text), 110, initial_indent=f"  {label:<10}", subsequent_indent=" " * 12))
+
+
+def _plain(text: str) -> str:
+    """A name in a file must not be able to steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)

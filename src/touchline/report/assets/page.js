@@ -1,0 +1,129 @@
+// A player's card, and the page's controls.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const byId = (id) => document.getElementById(id);
+const PRINT_WIDTH = 710;
+
+function tiles(player) {
+  const row = player.rows[view.period];
+  // A strap that caught a few stray beats says nothing about the session.
+  const telling = (metric) => row[metric.column] !== null && (metric.coverage === "coverage" || row[metric.coverage] >= 0.25);
+  return session.metrics.filter(telling).map((metric) => {
+    const show = (value) => number(value * metric.scale, metric.decimals);
+    const average = peerAverage(player, metric.column);
+    const partial = row[metric.coverage] < session.wellCovered;
+    const aside = partial ? `data for ${Math.floor(row[metric.coverage] * 100)}% of the time` : average !== undefined && `average ${show(average)}`;
+    const figure = element("span", "figure", `${show(row[metric.column])} `, element("small", "", metric.unit));
+    const tile = element("div", "tile", element("span", "label", metric.label), figure, element("span", "aside", aside));
+    return Object.assign(tile, { title: metric.definition });
+  });
+}
+
+function eventLegend() {
+  return element("div", "legend", ...Object.entries(eventLayers).map(([layer, { label, colour }]) => {
+    const box = Object.assign(element("input", ""), { type: "checkbox", checked: !view.hidden.has(layer), value: layer });
+    box.style.accentColor = colour;
+    box.addEventListener("change", () => {
+      view.hidden[box.checked ? "delete" : "add"](layer);
+      drawCard();
+      document.querySelector(`#card input[value="${layer}"]`).focus();
+    });
+    return element("label", "", box, label);
+  }));
+}
+
+function card(player, width, narrow) {
+  const row = player.rows[view.period];
+  const period = session.periods[view.period - 1]?.name ?? "Whole session";
+  const time = row.duration_s ? `${number(row.duration_s / 60, row.duration_s < 60 ? 1 : 0)} min, with usable data for ${Math.floor(row.coverage * 100)}%` : "took no part";
+  const node = element("article", "card", element("h2", "", player.name), element("p", "caption", [player.position, period, time].filter((t) => t).join(" · ")));
+  if (!row.duration_s) return node;
+
+  const share = (parts) => (narrow ? width : (width - 26 * (parts - 1)) / parts);
+  const figure = (size, title, chart, ...below) => chart && element("figure", size, element("h3", "", title), chart, ...below);
+  const tracked = row.coverage > 0;
+  const mapped = tracked && player.pitch;
+  const mapNotes = [
+    "Darker is longer.",
+    session.periods.some((p) => p.swap_ends) && "The second half is turned round to match the first.",
+    player.pitch?.estimated && "The pitch’s place is estimated.",
+  ];
+  const charts = element("div", "charts",
+    figure("half", "Where the time was spent", mapped && heatMap(player, share(2)), element("p", "caption", mapNotes.filter((t) => t).join(" "))),
+    figure("half", "Sprints and turns", mapped && eventMap(player, share(2)), eventLegend()),
+    figure("whole", "Speed, km/h", tracked && speedChart(player, width)),
+    figure("", "Metres by speed zone, km/h", zoneChart(player, share(3))),
+    figure("", "Peak demands, m/min", peakChart(player, share(3))),
+    figure("", "Turns by angle and side", turnChart(player, share(3))),
+    figure("", "Minutes by heart-rate zone", heartChart(player, share(3))),
+  );
+  const compared = view.compare === "position" && player.position ? "position" : "squad";
+  const note = tracked ? session.players.length > 1 && `Ticks and averages are the ${compared}’s.` : "There is no usable movement here: see Data quality.";
+  node.append(element("div", "tiles", ...tiles(player)), charts, element("p", "caption", note));
+  return node;
+}
+
+function drawCard() {
+  byId("choice").value = view.player;
+  byId("card").replaceChildren(card(session.players[view.player], byId("card").clientWidth, matchMedia("(max-width: 760px)").matches));
+}
+
+function draw() {
+  document.body.dataset.compare = view.compare;
+  for (const section of all("section.period")) section.hidden = +section.dataset.period !== view.period;
+  for (const button of all("#periods button")) button.setAttribute("aria-pressed", +button.dataset.period === view.period);
+  for (const button of all("#compare button")) button.setAttribute("aria-pressed", button.dataset.compare === view.compare);
+  for (const word of all(".compared")) word.textContent = view.compare;
+  byId("timeline").replaceChildren(squadTimeline(byId("timeline").clientWidth || PRINT_WIDTH));
+  drawCard();
+}
+
+function choosePlayer(index) {
+  view.player = (index + session.players.length) % session.players.length;
+  drawCard();
+}
+
+// Every period's table is sorted alike, so that the order survives a switch. Blanks go last either way.
+function sortTables(column, order) {
+  for (const table of all("table.squad")) {
+    for (const [i, heading] of all("thead th", table).entries()) heading.ariaSort = i === column ? order : null;
+    for (const body of table.tBodies) {
+      const key = (row) => +row.cells[column].dataset.value * (order === "ascending" ? 1 : -1);
+      body.append(...d3.sort(all("tr[data-player]", body), key), ...all("tr.average", body));
+    }
+  }
+}
+
+function onClick(selector, act) {
+  for (const node of all(selector)) node.addEventListener("click", () => act(node));
+}
+
+onClick("#periods button", (button) => { view.period = +button.dataset.period; draw(); });
+onClick("#compare button", (button) => { view.compare = button.dataset.compare; draw(); });
+onClick("#previous", () => choosePlayer(view.player - 1));
+onClick("#next", () => choosePlayer(view.player + 1));
+onClick("tr[data-player]", (row) => { choosePlayer(+row.dataset.player); byId("player").scrollIntoView(); });
+onClick(".squad thead th", (heading) => {
+  const [first, second] = heading.cellIndex ? ["descending", "ascending"] : ["ascending", "descending"];
+  sortTables(heading.cellIndex, heading.ariaSort === first ? second : first);
+});
+byId("choice").addEventListener("change", (event) => choosePlayer(+event.target.value));
+
+// The screen shows one player at a time; paper gets a page for each.
+addEventListener("beforeprint", () => {
+  const present = session.players.filter((player) => player.rows[view.period].duration_s);
+  byId("timeline").replaceChildren(squadTimeline(PRINT_WIDTH));
+  byId("printed").replaceChildren(...present.map((player) => card(player, PRINT_WIDTH, false)));
+});
+addEventListener("afterprint", () => { byId("printed").replaceChildren(); draw(); });
+
+let drawnWidth = innerWidth;
+addEventListener("resize", () => {
+  if (innerWidth !== drawnWidth && !matchMedia("print").matches) draw();
+  drawnWidth = innerWidth;
+});
+
+view.player = Math.max(session.players.findIndex((player) => player.speed && !player.keeper), 0);
+document.body.classList.add("scripted");
+draw();

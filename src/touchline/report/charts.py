@@ -1,0 +1,101 @@
+"""The numbers that the page's charts are drawn from. No latitude or longitude is among them."""
+
+import base64
+from dataclasses import asdict
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from touchline.core.arrays import Floats
+from touchline.load.peaks import PEAK_MINUTES
+from touchline.report.metrics import km_h
+from touchline.session.analysis import Analysis
+from touchline.session.measure import Measured
+from touchline.signal.runs import runs_joined
+from touchline.turns.counts import BANDS_DEG
+
+_BLANK = -32768
+_KINDS = ("sprint", "acceleration", "deceleration", "turn")
+
+
+def chart_data(analysis: Analysis) -> dict[str, Any]:
+    thresholds, clock = analysis.settings.thresholds, analysis.clock
+    edges = [km_h(edge) for edge in thresholds.zones_m_s]
+    start = clock.at(0)
+    rows = analysis.summary.drop("player", "period", "position").to_dicts()
+    each = len(analysis.periods) + 1
+    return {
+        "clockS": start and start.hour * 3600 + start.minute * 60 + start.second,
+        "span": clock.span_s,
+        "match": analysis.is_match,
+        "periods": [asdict(period) for period in analysis.periods],
+        "zones": [f"{low}–{high}" for low, high in pairwise(edges)] + [f"{edges[-1]}+"],
+        "heartZones": [f"{share:.0%}+" for share in sorted(thresholds.heart_rate_zones)],
+        "highSpeed": thresholds.high_speed_m_s * 3.6,
+        "sprintSpeed": thresholds.sprint_m_s * 3.6,
+        "peakMinutes": PEAK_MINUTES,
+        "bands": BANDS_DEG,
+        "kinds": _KINDS,
+        "players": [
+            _player(p) | {"rows": rows[i * each : (i + 1) * each]} for i, p in enumerate(analysis.players)
+        ],
+    }
+
+
+def _player(player: Measured) -> dict[str, Any]:
+    about: dict[str, Any] = {
+        "name": player.name,
+        "position": player.position,
+        "keeper": player.is_goalkeeper,
+        "window": player.window_s,
+    }
+    if player.track.is_empty():
+        return about
+    time_s = player.track["time_s"].to_numpy()
+    first = int(time_s[0])
+    second = (time_s - first).astype(np.intp)
+    seconds = runs_joined(second[1:] == second[:-1])
+
+    def each_second(values: Floats) -> str:
+        tenths = np.full(second[-1] + 1, np.nan)
+        tenths[second[seconds.start]] = values * 10
+        return _packed(tenths)
+
+    about |= {
+        "first": first,
+        "speed": each_second(seconds.reduce(np.maximum, player.track["speed_m_s"].to_numpy()) * 3.6),
+    }
+    if player.site is None:
+        return about
+    pitch = player.site.pitch
+
+    def places(rows: np.ndarray) -> np.ndarray:
+        chosen = player.track[np.minimum(rows, len(time_s) - 1), ["x_m", "y_m"]].to_numpy()
+        return pitch.onto(chosen[:, 0] + 1j * chosen[:, 1])
+
+    path, events = places(seconds.start), player.events.filter(pl.col("kind").is_in(_KINDS))
+    begins, ends = (
+        places(np.searchsorted(time_s, events[name].to_numpy() - 1e-6)) for name in ("time_s", "end_s")
+    )
+    return about | {
+        "pitch": {"length": pitch.length_m, "width": pitch.width_m, "estimated": pitch.estimated},
+        "x": each_second(path.real),
+        "y": each_second(path.imag),
+        "events": {
+            "kind": [_KINDS.index(kind) for kind in events["kind"]],
+            "time": events["time_s"].round(1).to_list(),
+            "angle": events.select(pl.col("angle_deg").round() * pl.when(side="left").then(1).otherwise(-1))
+            .to_series()
+            .to_list(),
+            "speed": (events["peak_speed_m_s"].fill_null(events["entry_speed_m_s"]) * 3.6).round(1).to_list(),
+            "places": _packed(np.column_stack([begins.real, begins.imag, ends.real, ends.imag]).ravel() * 10),
+        },
+    }
+
+
+def _packed(values: Floats) -> str:
+    """As 16-bit integers in base 64: a third of the size of JSON numbers."""
+    whole = np.where(np.abs(values) < -_BLANK - 1, np.rint(values), _BLANK)
+    return base64.b64encode(whole.astype("<i2").tobytes()).decode()

@@ -1,0 +1,118 @@
+"""The metrics that a coach sees: their labels, units, and definitions under the settings in force."""
+
+from dataclasses import dataclass
+
+from touchline.core.thresholds import Thresholds
+
+
+@dataclass(frozen=True)
+class Metric:
+    column: str
+    label: str
+    unit: str
+    definition: str
+    scale: float = 1.0
+    decimals: int = 0
+    in_table: bool = True
+
+    def show(self, value: float | None) -> str:
+        return "–" if value is None else f"{value * self.scale:,.{self.decimals}f}"
+
+
+def km_h(speed_m_s: float) -> str:
+    return f"{round(speed_m_s * 3.6, 1):g}"
+
+
+def metrics_for(t: Thresholds) -> list[Metric]:
+    source = {
+        "speed": "from the device's own speed where it has one, else from the smoothed path",
+        "path": "along the smoothed path",
+        "raw_path": "along the unsmoothed path",
+    }[t.distance_from]
+    held = f"held for {t.top_speed_hold_s:g} s" if t.top_speed_hold_s else "in any one sample"
+
+    def effort(what: str, size: float) -> str:
+        if t.accel_rule == "held":
+            return f"Spells of {what} by {size:g} m/s² or more for at least {t.accel_duration_s:g} s."
+        return f"Spells of {what} that last {t.accel_duration_s:g} s and peak at {size:g} m/s² or more."
+
+    return [
+        Metric("distance_m", "Distance", "m", f"Ground covered, {source}. Nothing is counted in a dropout."),
+        Metric("distance_m_per_min", "Intensity", "m/min", "Distance for each minute that has data."),
+        Metric(
+            "high_speed_distance_m",
+            "High speed",
+            "m",
+            f"Distance at {km_h(t.high_speed_m_s)} km/h or faster, sprinting included.",
+        ),
+        Metric("max_speed_m_s", "Top speed", "km/h", f"The highest speed {held}.", 3.6, 1),
+        Metric(
+            "sprints",
+            "Sprints",
+            "",
+            f"Spells at {km_h(t.sprint_m_s)} km/h or faster that last {t.sprint_hold_s:g} s.",
+        ),
+        Metric("accelerations", "Accels", "", effort("speeding up", t.accel_m_s2)),
+        Metric("decelerations", "Decels", "", effort("slowing down", t.decel_m_s2)),
+        Metric(
+            "turns",
+            "Turns",
+            "",
+            f"Changes of direction of over {t.turn_angle_deg:g}° within about 1.5 s, entered at "
+            f"{km_h(t.turn_entry_m_s)} km/h or faster. Arcs and walking turns do not count.",
+        ),
+        Metric(
+            "high_metabolic_distance_m",
+            "High power",
+            "m",
+            f"High metabolic load distance: covered at over {t.high_power_w_kg:g} W/kg, by running fast or "
+            "accelerating hard. An estimate from speed alone.",
+        ),
+        Metric(
+            "heart_rate_load",
+            "Heart load",
+            "",
+            "Edwards’ training impulse: minutes in each zone times the zone’s number. Zones start at "
+            + ", ".join(f"{share:.0%}" for share in t.heart_rate_zones)
+            + " of the player’s maximum.",
+        ),
+        Metric(
+            "accelerometer_load",
+            "Body load",
+            "",
+            "Accelerometer load: the summed change in the vest’s acceleration at 100 Hz, over 100.",
+        ),
+        Metric("impacts", "Impacts", "", f"Times that the vest felt over {t.impact_g:g} g.", in_table=False),
+        Metric(
+            "mean_heart_rate_bpm",
+            "Mean heart rate",
+            "bpm",
+            "The mean over the time with a reading.",
+            in_table=False,
+        ),
+        Metric(
+            "max_accel_m_s2",
+            "Top acceleration",
+            "m/s²",
+            "The fastest gain of speed, after smoothing.",
+            1,
+            1,
+            False,
+        ),
+        Metric(
+            "metabolic_power_w_kg",
+            "Mean power",
+            "W/kg",
+            "Metabolic power, estimated from speed and acceleration (Osgnach 2010).",
+            1,
+            1,
+            False,
+        ),
+    ]
+
+
+def coverage_of(metric: Metric) -> str:
+    """The summary column that says how much of the time a metric had data for."""
+    if "heart" in metric.column:
+        return "heart_rate_coverage"
+    return "accelerometer_coverage" if metric.column in ("accelerometer_load", "impacts") else "coverage"

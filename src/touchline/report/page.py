@@ -1,0 +1,86 @@
+"""Putting the page together."""
+
+from dataclasses import asdict
+from importlib import resources
+
+from touchline.core.version import __version__
+from touchline.report.charts import chart_data
+from touchline.report.metrics import coverage_of, metrics_for
+from touchline.report.quality import quality_notes
+from touchline.report.squad import WELL_COVERED, highlights, squad_groups
+from touchline.session.analysis import Analysis
+from touchline.session.periods import WHOLE
+
+_SCRIPTS = (
+    "vendor/d3.min.js",
+    "vendor/plot.umd.min.js",
+    *(f"assets/{n}.js" for n in ("data", "pitch", "charts", "page")),
+)
+
+
+def render_report(analysis: Analysis) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    summary, settings = analysis.summary, analysis.settings
+    metrics = [metric for metric in metrics_for(settings.thresholds) if summary[metric.column].count()]
+    # A column that only a few players have is mostly dashes: it stays on their own pages.
+    common = [
+        m
+        for m in metrics
+        if m.in_table and summary.filter(period=WHOLE)[m.column].count() * 3 >= len(analysis.players)
+    ]
+    periods = []
+    for name in (WHOLE, *(period.name for period in analysis.periods)):
+        groups = squad_groups(analysis.players, summary.filter(period=name).to_dicts(), common)
+        periods.append(
+            {
+                "name": "Whole session" if name == WHOLE else name,
+                "groups": groups,
+                "highlights": highlights(groups, common),
+            }
+        )
+
+    data = chart_data(analysis) | {
+        "metrics": [asdict(metric) | {"coverage": coverage_of(metric)} for metric in metrics],
+        "wellCovered": WELL_COVERED,
+        "rugby": settings.preset == "rugby",
+    }
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.from_string(_asset("assets/report.html")).render(
+        title=settings.name or ("Match" if analysis.is_match else "Training"),
+        facts=_facts(analysis),
+        simulated=settings.simulated,
+        periods=periods,
+        periods_found=not settings.periods,
+        players=analysis.players,
+        has_positions=any(player.position for player in analysis.players),
+        columns=common,
+        metrics=metrics,
+        well_covered=WELL_COVERED,
+        coverage=summary.filter(period=WHOLE)["coverage"].fill_null(0).to_list(),
+        notes=quality_notes(analysis.quality, [player.name for player in analysis.players]),
+        version=__version__,
+        preset=settings.preset,
+        data=data,
+        style=_asset("assets/report.css"),
+        scripts=[_asset(name) for name in _SCRIPTS],
+        licences=[_asset(f"vendor/{name}.LICENSE") for name in ("plot", "d3")],
+    )
+
+
+def _facts(analysis: Analysis) -> list[str]:
+    clock, count = analysis.clock, len(analysis.players)
+    start, end = (clock.at(seconds) for seconds in clock.span_s)
+    day = start.date() if start and clock.dated else analysis.settings.date
+    return [
+        *([f"{day:%A} {day.day} {day:%B %Y}"] if day else []),
+        *([f"{start:%H:%M}–{end:%H:%M}" + (" UTC" if start.tzname() == "UTC" else "")] if start else []),
+        f"{(clock.span_s[1] - clock.span_s[0]) / 60:.0f} min",
+        f"{count} player{'s' * (count != 1)}",
+    ]
+
+
+def _asset(name: str) -> str:
+    return resources.files("touchline.report").joinpath(name).read_text("utf-8")

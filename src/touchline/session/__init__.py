@@ -1,0 +1,1 @@
+"""The main job: one session's files to its tables."""

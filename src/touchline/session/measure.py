@@ -1,0 +1,158 @@
+"""One player's summary rows, events and track."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from touchline.core.errors import SettingsError
+from touchline.core.events import Events, events_of
+from touchline.core.findings import Finding
+from touchline.core.thresholds import Thresholds
+from touchline.core.track import Track
+from touchline.load.heart import HeartLoad
+from touchline.load.rates import TURN_HZ, supports, unsupported
+from touchline.load.running import RunningLoad
+from touchline.session.clock import SessionClock
+from touchline.session.periods import WHOLE, Period
+from touchline.session.players import Player
+from touchline.session.sites import Site
+from touchline.session.tables import TRACK_SCHEMA
+from touchline.turns.counts import TurnCounts
+from touchline.turns.detect import find_turns
+
+Totals = Callable[[float, float], Mapping[str, float | int]]
+
+
+@dataclass(frozen=True)
+class Measured:
+    name: str
+    position: str | None
+    is_goalkeeper: bool
+    site: Site | None
+    window_s: tuple[float, float]  # the player's own time: first to last sample, or on to off
+    rows: list[dict[str, Any]]
+    events: pl.DataFrame
+    track: pl.DataFrame
+    findings: list[Finding]
+
+
+def measure(
+    player: Player, periods: Sequence[Period], clock: SessionClock, thresholds: Thresholds
+) -> Measured:
+    on, off = _own_time(player, clock)
+    sources: list[Totals] = []
+    events = [events_of("none")]
+    if track := player.track:
+        running = RunningLoad(track, thresholds, player.settings.top_speed_m_s)
+        sources.append(running.totals)
+        events.append(running.events)
+        if supports(track.position_rate_hz, TURN_HZ):
+            events.append(find_turns(track, thresholds))
+            sources.append(TurnCounts(events[-1], track).totals)
+    if player.heart_rate:
+        sources.append(
+            HeartLoad(
+                player.heart_rate, thresholds.heart_rate_zones, player.settings.max_heart_rate_bpm
+            ).totals
+        )
+    if player.body:
+        sources.append(player.body.totals)
+
+    rows = []
+    for period in [Period(WHOLE, on, off), *periods]:
+        start, end = max(period.start_s, on), min(period.end_s, off)
+        row: dict[str, Any] = {
+            "player": player.name,
+            "period": period.name,
+            "position": player.settings.position,
+        }
+        row["duration_s"] = max(end - start, 0.0)
+        if end > start:
+            row["coverage"] = 0.0
+            for totals in sources:
+                row |= totals(start, end)
+        rows.append(row)
+
+    measured = Measured(
+        player.name,
+        player.settings.position,
+        player.settings.is_goalkeeper,
+        player.site,
+        (on, off),
+        rows,
+        _located(pl.concat(events).filter(pl.col("time_s").is_between(on, off, "left")), player),
+        _track_table(player.name, player.track),
+        player.findings
+        + [replace(finding, player=player.name, file=player.files[0]) for finding in _blanks(player)],
+    )
+    player.track = player.heart_rate = player.body = None  # a large squad's memory is mostly these
+    return measured
+
+
+def _own_time(player: Player, clock: SessionClock) -> tuple[float, float]:
+    given = player.settings
+    on = player.start_s if given.on is None else clock.seconds(given.on, f"{player.name}'s on")
+    off = player.end_s if given.off is None else clock.seconds(given.off, f"{player.name}'s off")
+    if (given.on is not None or given.off is not None) and min(off, player.end_s) <= max(on, player.start_s):
+        raise SettingsError(
+            f"{player.name} has no recorded time between on and off. Check them, and time_zone."
+        )
+    return on, off
+
+
+def _located(events: Events, player: Player) -> pl.DataFrame:
+    lat = lon = np.full(len(events), np.nan)
+    if player.site and player.site.frame:
+        lat, lon = player.site.frame.locate(events["x_m"].to_numpy() + 1j * events["y_m"].to_numpy())
+    return events.with_columns(
+        pl.Series("lat", lat, nan_to_null=True),
+        pl.Series("lon", lon, nan_to_null=True),
+        player=pl.lit(player.name),
+    ).sort("time_s", "kind")
+
+
+def _track_table(name: str, track: Track | None) -> pl.DataFrame:
+    if track is None:
+        return pl.DataFrame(schema=TRACK_SCHEMA)
+    columns = {
+        "time_s": track.time_s,
+        "x_m": track.position_m.real,
+        "y_m": track.position_m.imag,
+        "speed_m_s": track.speed_m_s,
+        "accel_m_s2": track.accel_m_s2,
+    }
+    return pl.DataFrame(columns, nan_to_null=True).select(pl.lit(name).alias("player"), pl.all())
+
+
+def _blanks(player: Player) -> list[Finding]:
+    """Why each blank is blank, unless cleaning has already said."""
+    said = {finding.code for finding in player.findings}
+    findings = unsupported(player.track) if player.track else []
+    if player.track is None and "never_moved" not in said:
+        findings.append(
+            Finding("no_data", "No usable position or speed was recorded, so running figures are blank.")
+        )
+    if player.body is None and not said & {
+        "rate_too_low",
+        "accelerometer_unusable",
+        "leg_worn",
+        "never_moved",
+    }:
+        findings.append(
+            Finding(
+                "no_accelerometer",
+                "Accelerometer load and impacts are blank: the export has no accelerometer.",
+            )
+        )
+    if player.heart_rate is None:
+        findings.append(Finding("no_heart_rate", "Heart-rate figures are blank: no heart rate was recorded."))
+    elif player.settings.max_heart_rate_bpm is None:
+        detail = "Heart-rate zones and load are blank: set the player's max_heart_rate_bpm in club.toml."
+        findings.append(Finding("no_max_heart_rate", detail))
+    if player.track and player.settings.top_speed_m_s is None:
+        detail = "Figures relative to the player's own top speed are blank: set top_speed_m_s in club.toml."
+        findings.append(Finding("no_top_speed", detail))
+    return findings

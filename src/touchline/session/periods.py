@@ -1,0 +1,132 @@
+"""A session's periods: as the settings give them, or found from when the squad was moving."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from touchline.core.arrays import Floats
+from touchline.core.errors import SettingsError
+from touchline.core.findings import Finding
+from touchline.core.settings import Settings
+from touchline.core.track import Track
+from touchline.session.clock import SessionClock
+from touchline.signal.runs import Runs, runs_where
+
+WHOLE = "all"
+
+_SECOND_HALF = re.compile(
+    r"\b(second|2nd)\W*(half|period)|\b(half|period)\W*(2|two)\b|^(h2|2h)$", re.IGNORECASE
+)
+_SMOOTHING_S = 21
+_PLAY_M_S = (0.5, 1.0)  # the least and most that the squad's mean speed must reach to be play
+_BREAK_S = 40  # a shorter pause is part of a drill
+_STOPPAGE_S = 240  # and this, of a half: an injury or a review
+_SHORTEST_S = 90
+_HALF_S = (25 * 60, 65 * 60)
+_HALF_TIME_S = (4 * 60, 30 * 60)
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    start_s: float
+    end_s: float
+    swap_ends: bool = False  # drawn turned round, so that a match's halves attack the same way
+
+
+def given_periods(settings: Settings, clock: SessionClock) -> tuple[list[Period], list[Finding]]:
+    spans = [
+        (clock.seconds(p.start, f"the start of {p.name!r}"), clock.seconds(p.end, f"the end of {p.name!r}"))
+        for p in settings.periods
+    ]
+    second = [i for i, period in enumerate(settings.periods) if _SECOND_HALF.search(period.name)]
+    if not second and len(spans) > 1:
+        second = [
+            max(sorted(range(len(spans)), key=lambda i: spans[i][0] - spans[i][1])[:2], key=spans.__getitem__)
+        ]
+    periods = []
+    for i, (period, (start, end)) in enumerate(zip(settings.periods, spans, strict=True)):
+        if end <= start:
+            raise SettingsError(f"the period {period.name!r} ends before it starts. Check its start and end.")
+        swap = settings.kind == "match" and i in second if period.swap_ends is None else period.swap_ends
+        periods.append(Period(period.name, start, end, swap))
+
+    missed = [p.name for p in periods if p.end_s <= clock.span_s[0] or p.start_s >= clock.span_s[1]]
+    first, last = (clock.at(seconds) for seconds in clock.span_s)
+    span = f"{first:%H:%M:%S} to {last:%H:%M:%S %Z}".strip() if first else f"0 to {clock.span_s[1]:.0f} s"
+    advice = f"The recordings run from {span}: check the times, and time_zone."
+    if len(missed) == len(periods):
+        raise SettingsError(f"no period overlaps the recordings. {advice}")
+    return periods, [
+        Finding("period_not_recorded", f"Nothing was recorded in {name!r}. {advice}") for name in missed
+    ]
+
+
+def find_periods(tracks: Sequence[Track], span_s: tuple[float, float], kind: str | None) -> list[Period]:
+    """Two halves, if the play looks like a match and the settings do not say training; else drills."""
+    speed = _squad_speed(tracks, span_s)
+    if len(speed) < _SHORTEST_S:
+        return []
+    steady = np.convolve(speed, np.ones(_SMOOTHING_S) / _SMOOTHING_S, "same")
+    least = float(np.clip(0.5 * np.quantile(steady, 0.8), *_PLAY_M_S))
+    bursts = runs_where(steady > least)
+
+    def period(name: str, run: slice, swap_ends: bool = False) -> Period:
+        # Smoothing blurs the edges; the seconds themselves say where play began and ended.
+        moving = run.start + np.flatnonzero(speed[run] > least)
+        first, last = (moving[0], moving[-1]) if len(moving) else (run.start, run.stop - 1)
+        return Period(name, span_s[0] + float(first), min(span_s[0] + float(last) + 1, span_s[1]), swap_ends)
+
+    spells = _spells(bursts, _STOPPAGE_S if kind == "match" else _BREAK_S)
+    long_spells = _spells(bursts[bursts.lengths >= _SMOOTHING_S], _STOPPAGE_S)
+    if kind != "training" and (first := _first_half(long_spells, sure=kind == "match")) is not None:
+        names = {first - 1: "Warm-up", first: "First half", first + 1: "Second half"}
+        return [
+            period(names.get(i, f"Spell {i + 1}"), run, i == first + 1) for i, run in enumerate(long_spells)
+        ]
+    return [period(f"{'Spell' if kind == 'match' else 'Drill'} {i}", run) for i, run in enumerate(spells, 1)]
+
+
+def _squad_speed(tracks: Sequence[Track], span_s: tuple[float, float]) -> Floats:
+    """For each second, the mean speed of the more active two thirds: a bench must not hide the play."""
+    seconds = int(np.ceil(span_s[1] - span_s[0]))
+    if not tracks or seconds < 1:
+        return np.zeros(0)
+    speeds = np.full((len(tracks), seconds), np.nan, np.float32)
+    for row, track in zip(speeds, tracks, strict=True):
+        second = (track.time_s - span_s[0]).astype(np.intp).clip(0, seconds - 1)
+        samples = np.bincount(second, minlength=seconds)
+        np.divide(
+            np.bincount(second, track.speed_m_s, seconds),
+            samples,
+            out=row,
+            where=samples > 0,
+            casting="unsafe",
+        )
+        if track.rate_hz < 1.5:
+            within = slice(second[0], second[-1] + 1)
+            row[within] = np.interp(np.arange(seconds)[within], second, track.speed_m_s)
+    speeds = -np.sort(-speeds, axis=0)
+    active = np.ceil(np.isfinite(speeds).sum(axis=0) * 2 / 3)
+    return np.where(np.arange(len(tracks))[:, None] < active, speeds, 0).sum(axis=0) / np.maximum(active, 1)
+
+
+def _spells(bursts: Runs, pause_s: int) -> Runs:
+    if not len(bursts):
+        return bursts
+    apart = bursts.start[1:] - bursts.stop[:-1] >= pause_s
+    spells = Runs(bursts.start[np.append(True, apart)], bursts.stop[np.append(apart, True)])
+    return spells[spells.lengths >= _SHORTEST_S]
+
+
+def _first_half(spells: Runs, sure: bool) -> int | None:
+    """Of the neighbouring spells that could be two halves, the longest pair."""
+    lengths, breaks = spells.lengths, spells.start[1:] - spells.stop[:-1]
+    shorter, longer = np.minimum(lengths[1:], lengths[:-1]), np.maximum(lengths[1:], lengths[:-1])
+    fits = shorter > 0.5 * longer
+    if not sure:
+        fits = (shorter > 0.8 * longer) & (shorter >= _HALF_S[0]) & (longer <= _HALF_S[1])
+        fits &= (breaks >= _HALF_TIME_S[0]) & (breaks <= _HALF_TIME_S[1])
+    return int(np.argmax(shorter * fits)) if fits.any() else None

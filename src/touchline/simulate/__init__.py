@@ -1,0 +1,1 @@
+"""Players and sensors with known truth, for the demo, the tests and the benchmarks."""
