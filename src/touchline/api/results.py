@@ -30,8 +30,8 @@ class Results(Analysis):
         write_folder(
             Path(folder),
             {
-                "tracks.parquet": partial(write_parquet, self.tracks),
                 "report.html": lambda path: path.write_text(render_report(self), "utf-8"),
+                "tracks.parquet": partial(write_parquet, self.tracks),
                 "summary.csv": partial(write_csv, self.summary),
                 "events.csv": partial(write_csv, self.events),
                 "quality.csv": partial(write_csv, self.quality),

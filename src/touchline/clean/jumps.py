@@ -48,9 +48,9 @@ def find_jumps(time_s: Floats, points: Points, step_s: float, max_gap_s: float) 
     kept, jumps = excess()
     if not jumps.any():
         return Jumps(lost, spike, shift, findings)
-    off_course = np.abs(jumps) > 0.5 * np.abs(
-        np.diff(points[kept])
-    )  # a ride in a vehicle is fast, but steady
+    steps = np.diff(points[kept])
+    # A ride in a vehicle is fast too, but steady.
+    off_course = (jumps != 0) & (np.abs(np.diff(steps, append=0)) > 0.5 * np.abs(steps))
     if np.count_nonzero(off_course) > max(20, _HOPELESS_SHARE * len(jumps)):
         raise RecordingError(
             "its positions jump about from row to row. If it holds several players, add a player column."

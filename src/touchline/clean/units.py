@@ -6,6 +6,7 @@ from touchline.clean.speeds import FASTEST_M_S
 from touchline.core.arrays import Floats, Points
 from touchline.core.errors import RecordingError
 from touchline.core.findings import Finding
+from touchline.signal.runs import runs_where
 
 _MOVING_M_S = 1.0
 _LEAST_EVIDENCE = 5  # seconds of movement
@@ -46,9 +47,7 @@ def reconcile_units(
         detail = "The speed column stays near 0 while the player moves, so speed is taken from positions."
         return points, np.full_like(speed_m_s, np.nan), [Finding("speed_unusable", detail)]
     if not 0.7 < ratio < 1.4:
-        if np.count_nonzero(speed_m_s > FASTEST_M_S) > max(
-            0.05 * np.count_nonzero(speed_m_s > _MOVING_M_S), 3 / step_s
-        ):
+        if _too_fast_to_be_m_s(speed_m_s, step_s):
             raise RecordingError(
                 f"its speed is often over {FASTEST_M_S} m/s, so it is not in the unit that its header says. "
                 "Name the column for its unit, such as speed_km_h."
@@ -57,3 +56,14 @@ def reconcile_units(
             detail = f"The speed column is {ratio:.2f} times the speed of the positions. Check both units."
             return points, speed_m_s, [Finding("speed_disagrees", detail)]
     return points, speed_m_s, []
+
+
+def _too_fast_to_be_m_s(speed_m_s: Floats, step_s: float) -> bool:
+    """A player in km/h passes the limit often, and gradually. Spikes are sudden, and a ride is one spell."""
+    spells = runs_where(speed_m_s > FASTEST_M_S)
+    spells = spells[(spells.lengths * step_s >= 0.5) & (speed_m_s[spells.start - 1] > 0.7 * FASTEST_M_S)]
+    return (
+        len(spells) >= 3
+        or spells.lengths.sum() > 0.3 * np.count_nonzero(speed_m_s > _MOVING_M_S)
+        or bool(np.mean(speed_m_s > FASTEST_M_S) > 0.5)
+    )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 Events = pl.DataFrame
@@ -25,15 +26,17 @@ EVENT_SCHEMA = pl.Schema(
 )
 
 
+NO_EVENTS = pl.DataFrame(schema=EVENT_SCHEMA)
+
+
 def events_of(kind: str, **columns: Any) -> Events:
     """Events of one kind. Columns not given, and NaNs, are blank."""
-    count = len(columns.get("time_s", ()))
-    given = {"kind": pl.repeat(kind, count, eager=True), **columns}
+    count = len(columns["time_s"])
+    given = {"kind": [kind] * count, "side": [None] * count, **columns}
+    blank = np.full(count, np.nan)
     return pl.DataFrame(
         [
-            pl.Series(name, given[name], dtype, nan_to_null=True)
-            if name in given
-            else pl.Series(name, dtype=dtype).clear(count)
+            pl.Series(name, given.get(name, blank), dtype, nan_to_null=True)
             for name, dtype in EVENT_SCHEMA.items()
         ]
     )

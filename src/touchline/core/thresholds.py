@@ -78,6 +78,7 @@ PRESETS = {
         zone_edges_m_s=(5 * KM_H, 10 * KM_H, 15 * KM_H, 30 * KM_H),
         high_speed_m_s=21 * KM_H,
         sprint_m_s=24 * KM_H,
+        sprint_hold_s=0.0,
         top_speed_hold_s=0.0,
         distance_from="raw_path",
     ),

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -54,8 +55,8 @@ def write_folder(folder: Path, writers: Mapping[str, Callable[[Path], object]]) 
             new, old = scratch / "new", scratch / "old"
             new.mkdir()
             old.mkdir()
-            for name, write in writers.items():
-                write(new / name)
+            with ThreadPoolExecutor(2) as pool:
+                list(pool.map(lambda name: writers[name](new / name), writers))
             if folder.exists():
                 _swap(folder, new, old, sorted(writers, key=lambda name: name != MANIFEST))
             else:

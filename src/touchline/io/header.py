@@ -15,7 +15,7 @@ from touchline.io.limits import MAX_TITLE_LINES
 from touchline.io.quantities import QUANTITIES
 
 SEPARATORS = ",;\t|"
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 60
 _SPEED_UNITS = {
     "speed_m_s": r"met(er|re)spersecond|ms",
     "speed_km_h": r"kilomet(er|re)sperhour|kmh|kph",
@@ -69,7 +69,8 @@ def _check_width(layout: Layout, rows: Sequence[Sequence[str]], header_line: int
 def _with_title(header: Header, lines: Sequence[str]) -> Header:
     layout, separator = header.layout, header.separator
     # Excel quotes a title row that holds quotes, and pads every one with separators.
-    title = "\n".join(separator.join(split_cells(line, separator)).rstrip(separator + " ") for line in lines)
+    unquoted = (separator.join(split_cells(line, separator)) if line[:1] == '"' else line for line in lines)
+    title = "\n".join(line.rstrip(separator + " ") for line in unquoted)
     facts = {
         fact: found[1].strip(" \t\"'“”,;")
         for fact, pattern in layout.declaration.title.items()

@@ -8,6 +8,7 @@ from typing import cast
 
 import numpy as np
 import polars as pl
+import xxhash
 
 from touchline.core.arrays import Floats
 from touchline.core.errors import NotARecording, RecordingError
@@ -22,9 +23,10 @@ from touchline.io.quantities import GYRO, TEXT
 from touchline.io.sources import Source
 from touchline.io.stamps import StampReader, seconds_into_day
 from touchline.io.streams import Streams
-from touchline.io.tables import Formats, Table, open_tables
+from touchline.io.tables import Formats, Table, Witness, open_tables
 
 _UNIX_TIMES_S = (1e9, 4e9)  # 2001 to 2096: seconds in this range are a date, not an elapsed time
+_LONGEST_S = 5e10  # further from 1970 than this is no time that a calendar can hold
 _NAMING = ("player", "device", "group")
 
 
@@ -32,6 +34,7 @@ _NAMING = ("player", "device", "group")
 class FileContents:
     header: Header
     recordings: list[Recording]
+    fingerprint: str  # of the contents once unpacked, so renaming or zipping a file does not change it
 
 
 def read_source(source: Source, formats: Formats, gyroscope: bool = True) -> FileContents:
@@ -40,11 +43,11 @@ def read_source(source: Source, formats: Formats, gyroscope: bool = True) -> Fil
         raise NotARecording("earlier results")
     with source.open() as stream:
         tables = open_tables(source, stream, formats)
-        recordings = []
+        recordings, digest = [], xxhash.xxh3_128()
         for table in tables:
             name = table.sheet if table.sheet and len(tables) > 1 else source.inner_name.stem
-            recordings += _TableReader(table, gyroscope).read(source.name, name)
-    return FileContents(tables[0].header, recordings)
+            recordings += _TableReader(table, gyroscope).read(source.name, name, digest.update)
+    return FileContents(tables[0].header, recordings, f"xxh3-128:{digest.hexdigest()}")
 
 
 class _TableReader:
@@ -58,10 +61,10 @@ class _TableReader:
         self._local_time: tuple[float, str] | None = None
         self._rows = self._untimed_rows = 0
 
-    def read(self, file: str, default_name: str) -> list[Recording]:
+    def read(self, file: str, default_name: str, witness: Witness) -> list[Recording]:
         cells = CellReader(self._header, self._columns)
         units: dict[tuple[str, str], Streams] = defaultdict(Streams)
-        for block in self._table.blocks(cells):
+        for block in self._table.blocks(cells, witness):
             for unit, rows in self._by_unit(self._timed(block)):
                 units[unit].add({name: rows[name].to_numpy() for name in rows.columns if name not in TEXT})
             if len(units) > MAX_PLAYERS or self._rows > MAX_ROWS:
@@ -104,7 +107,7 @@ class _TableReader:
             )
         if self._header.start_s is not None and not self._stamps:
             time_s = time_s + self._header.start_s
-        if not (timed := np.isfinite(time_s)).all():
+        if not (timed := np.abs(time_s) < _LONGEST_S).all():
             untimed = block.filter(~timed)
             self._untimed_rows += len(untimed.filter(~_is_blank(untimed)))
             block, time_s = block.filter(timed), time_s[timed]

@@ -7,12 +7,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from hashlib import file_digest
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
-
-import xxhash
+from typing import IO, cast
 
 from touchline.core.errors import RecordingError, UsageError
 from touchline.core.names import natural_order
@@ -60,14 +57,6 @@ class Source:
             raise RecordingError(
                 f"cannot be read ({error.strerror or error}). Check that it is there and not locked."
             ) from error
-
-    def fingerprint(self) -> str:
-        """A digest of the bytes on disk, or for a zip member the archive's own checksum."""
-        if self.member is not None:
-            with zipfile.ZipFile(self.path) as archive:
-                return f"crc32:{archive.getinfo(self.member).CRC:08x}"
-        with self.path.open("rb") as stream:
-            return "xxh3-128:" + file_digest(stream, cast(Any, xxhash.xxh3_128)).hexdigest()
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:

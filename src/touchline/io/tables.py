@@ -19,13 +19,15 @@ from touchline.io.text import read_blocks, read_head
 from touchline.io.unknown import explain_unknown
 
 _BLOCK_ROWS = 500_000
+_POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 Formats = Mapping[str, Declaration]
+Witness = Callable[[bytes], object]  # is shown the bytes as they are read, to take their fingerprint
 
 
 @dataclass(frozen=True)
 class Table:
     header: Header
-    blocks: Callable[[CellReader], Iterator[pl.DataFrame]]
+    blocks: Callable[[CellReader, Witness], Iterator[pl.DataFrame]]
     sheet: str | None = None
 
 
@@ -50,17 +52,20 @@ def _text(
     header = find_header(head, formats)
     if header is None:
         return None
-    return Table(
-        header, lambda cells: map(cells.parse, read_blocks(stream, header.line, head, encoding)), sheet
-    )
+
+    def blocks(cells: CellReader, witness: Witness) -> Iterator[pl.DataFrame]:
+        return map(cells.parse, read_blocks(stream, header.line, head, encoding, witness))
+
+    return Table(header, blocks, sheet)
 
 
 def _parquet(source: Source, stream: IO[bytes], formats: Formats) -> Table:
+    data = _whole(stream)
     try:
-        rows = pl.scan_parquet(io.BytesIO(_whole(stream)))
+        rows = pl.scan_parquet(io.BytesIO(data))
         names = rows.collect_schema().names()
         count = rows.select(pl.len()).collect().item()
-    except pl.exceptions.PolarsError as error:
+    except _POLARS_ERRORS as error:
         raise RecordingError("the Parquet file is cut short or damaged. Export it again.") from error
     if count > MAX_ROWS:
         raise RecordingError(f"has over {MAX_ROWS:,} rows. Export a file for each player.")
@@ -69,12 +74,13 @@ def _parquet(source: Source, stream: IO[bytes], formats: Formats) -> Table:
         raise explain_unknown(source.inner_name, ",".join(names) + ("\n" + ",".join("0" * len(names))))
     check_layout(layout)
 
-    def blocks(cells: CellReader) -> Iterator[pl.DataFrame]:
+    def blocks(cells: CellReader, witness: Witness) -> Iterator[pl.DataFrame]:
+        witness(data)
         wanted = [pl.nth(index).alias(str(index)) for index in {c.index for c in layout.columns.values()}]
         try:
             for start in range(0, count, _BLOCK_ROWS):
                 yield cells.convert(rows.select(wanted).slice(start, _BLOCK_ROWS).collect())
-        except pl.exceptions.PolarsError as error:
+        except _POLARS_ERRORS as error:
             raise RecordingError(
                 "a Parquet column is damaged or of the wrong type. Export it again."
             ) from error
@@ -117,6 +123,7 @@ def _sheets(source: Source, stream: IO[bytes], formats: Formats) -> list[Table]:
 def _whole(stream: IO[bytes]) -> bytes:
     data = io.BytesIO()
     while chunk := stream.read(1 << 24):
-        if data.write(chunk) and data.tell() > MAX_WORKBOOK_BYTES:
+        data.write(chunk)
+        if data.tell() > MAX_WORKBOOK_BYTES:
             raise RecordingError(f"is over {MAX_WORKBOOK_BYTES >> 30} GB. Export a file for each player.")
     return data.getvalue()

@@ -72,7 +72,9 @@ def measure_body_load(inertial: Inertial, impact_g: float) -> tuple[BodyLoad | N
     sizes = np.sqrt(np.einsum("ij,ij->j", change, change))
     gaps = np.flatnonzero(steps > _MAX_GAP_S)
     sizes[gaps] = steps[gaps] = 0
-    starts = np.union1d(np.arange(0, len(steps), _SAMPLES_A_BIN), gaps[gaps < len(steps) - 1] + 1)
+    opens = np.zeros(len(time_s), bool)
+    opens[::_SAMPLES_A_BIN] = opens[gaps + 1] = True
+    starts = np.flatnonzero(opens[:-1])
     bins = np.maximum(np.searchsorted(time_s[starts], impact_s, "right") - 1, 0)
     return BodyLoad(
         time_s[starts],

@@ -7,14 +7,19 @@ from touchline.core.arrays import Floats
 PEAK_MINUTES = (1, 3, 5)
 
 
-def most_in_window(curve: tuple[Floats, Floats], start_s: float, end_s: float, window_s: float) -> float:
-    """The largest rise of a running total over a window that lies within `start_s` to `end_s`."""
-    times, totals = curve
-    last = max(end_s - window_s, start_s)
-    inner = slice(*np.searchsorted(times, [start_s, last]))
-    rises = np.interp(times[inner] + window_s, times, totals) - totals[inner]
-    ends = np.interp([start_s, start_s + window_s, last, last + window_s], times, totals)
-    return float(max(rises.max(initial=0), ends[1] - ends[0], ends[3] - ends[2]))
+class RollingTotal:
+    """How much a running total rises over the window that begins at each of its times."""
+
+    def __init__(self, curve: tuple[Floats, Floats], window_s: float) -> None:
+        self._times, self._totals = curve
+        self._window_s = window_s
+        self._rises = np.interp(self._times + window_s, *curve) - self._totals
+
+    def peak(self, start_s: float, end_s: float) -> float:
+        """The largest rise over a window that lies within `start_s` to `end_s`."""
+        starts = np.array([start_s, max(end_s - self._window_s, start_s)])
+        at_ends = np.diff(np.interp([starts, starts + self._window_s], self._times, self._totals), axis=0)
+        return float(self._rises[slice(*np.searchsorted(self._times, starts))].max(initial=at_ends.max()))
 
 
 def most_events_in_window(time_s: Floats, window_s: float) -> int:

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from touchline.core.arrays import Floats
-from touchline.core.events import Events, events_of
+from touchline.core.events import NO_EVENTS, Events
 from touchline.core.thresholds import Thresholds
 from touchline.core.track import Track
 from touchline.load.efforts import find_accelerations, find_decelerations, find_sprints
 from touchline.load.metabolic import metabolic_power_w_kg
-from touchline.load.peaks import PEAK_MINUTES, most_events_in_window, most_in_window
+from touchline.load.peaks import PEAK_MINUTES, RollingTotal, most_events_in_window
 from touchline.load.rates import ACCEL_HZ, SPEED_HZ, SPRINT_HZ, supports
 from touchline.signal.cells import Cells
 
@@ -26,9 +26,12 @@ class RunningLoad:
         self._zone = sum((track.speed_m_s >= edge).view(np.int8) for edge in thresholds.zones_m_s[1:])
         self._held_speed = _held(track, cells, thresholds.top_speed_hold_s)
         self._power = metabolic_power_w_kg(track.speed_m_s, track.accel_m_s2, thresholds.terrain_factor)
-        self._curves = {"distance": cells.integral(track.distance_rate_m_s)}
+        curves = {"distance": cells.integral(track.distance_rate_m_s)}
         if supports(track.rate_hz, SPEED_HZ):
-            self._curves["high_speed_distance"] = cells.integral(track.distance_rate_m_s * self._fast)
+            curves["high_speed_distance"] = cells.integral(track.distance_rate_m_s * self._fast)
+        self._rolling = {
+            m: {name: RollingTotal(curve, m * 60) for name, curve in curves.items()} for m in PEAK_MINUTES
+        }
         self._efforts: dict[str, Events] = {}
         if supports(track.rate_hz, SPRINT_HZ):
             self._efforts["sprints"] = find_sprints(track, cells, thresholds)
@@ -38,7 +41,7 @@ class RunningLoad:
 
     @property
     def events(self) -> Events:
-        return pl.concat([events_of("sprint"), *self._efforts.values()])
+        return pl.concat([NO_EVENTS, *self._efforts.values()])
 
     def totals(self, start_s: float, end_s: float) -> Totals:
         rows, seconds = self._cells.within(start_s, end_s)
@@ -47,7 +50,7 @@ class RunningLoad:
             return {}
         metres = self._track.distance_rate_m_s[rows] * seconds
         efforts = {
-            name: between(events["time_s"].to_numpy(), start_s, end_s)
+            name: _between(events["time_s"].to_numpy(), start_s, end_s)
             for name, events in self._efforts.items()
         }
         totals: Totals = {
@@ -63,10 +66,8 @@ class RunningLoad:
         all_efforts = np.sort(np.concatenate([np.empty(0), *efforts.values()]))
         for minutes in PEAK_MINUTES:
             if end_s - start_s + 1.5 / self._track.rate_hz >= minutes * 60:
-                for name, curve in self._curves.items():
-                    totals[f"peak_{minutes}min_{name}_m"] = most_in_window(
-                        curve, start_s, end_s, minutes * 60
-                    )
+                for name, rolling in self._rolling[minutes].items():
+                    totals[f"peak_{minutes}min_{name}_m"] = rolling.peak(start_s, end_s)
                 if "accelerations" in efforts:
                     totals[f"peak_{minutes}min_efforts"] = most_events_in_window(all_efforts, minutes * 60)
         return totals
@@ -102,7 +103,7 @@ class RunningLoad:
         }
 
 
-def between(time_s: Floats, start_s: float, end_s: float) -> Floats:
+def _between(time_s: Floats, start_s: float, end_s: float) -> Floats:
     """Half-open, so that periods that meet share no event."""
     return time_s[(time_s >= start_s) & (time_s < end_s)]
 

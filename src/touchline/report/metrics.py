@@ -31,6 +31,8 @@ def metrics_for(t: Thresholds) -> list[Metric]:
     }[t.distance_from]
     held = f"held for {t.top_speed_hold_s:g} s" if t.top_speed_hold_s else "in any one sample"
 
+    lasting = f" that last {t.sprint_hold_s:g} s" if t.sprint_hold_s else ""
+
     def effort(what: str, size: float) -> str:
         if t.accel_rule == "held":
             return f"Spells of {what} by {size:g} m/s² or more for at least {t.accel_duration_s:g} s."
@@ -50,7 +52,7 @@ def metrics_for(t: Thresholds) -> list[Metric]:
             "sprints",
             "Sprints",
             "",
-            f"Spells at {km_h(t.sprint_m_s)} km/h or faster that last {t.sprint_hold_s:g} s.",
+            f"Spells at {km_h(t.sprint_m_s)} km/h or faster{lasting}.",
         ),
         Metric("accelerations", "Accels", "", effort("speeding up", t.accel_m_s2)),
         Metric("decelerations", "Decels", "", effort("slowing down", t.decel_m_s2)),

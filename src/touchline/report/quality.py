@@ -46,7 +46,7 @@ def _amounts(rows: pl.DataFrame) -> str:
     totals = rows.group_by("player", maintain_order=True).agg(pl.col("count", "duration_s").sum())
     totals = totals.sort("duration_s", "count", descending=True, maintain_order=True)
     parts = [
-        f"{player or 'Session'} ({count:,}{f', {_span(seconds)}' if seconds >= 1 else ''})"
+        f"{player or 'Session'} ({count:,}×{f', {_span(seconds)}' if seconds >= 1 else ''})"
         for player, count, seconds in totals.head(_MANY).rows()
     ]
     return ", ".join(parts) + (f" and {len(totals) - _MANY} more" if len(totals) > _MANY else "")

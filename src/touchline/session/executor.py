@@ -1,6 +1,5 @@
 """Where a job's independent pieces run."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,7 +9,8 @@ Item = TypeVar("Item")
 Done = TypeVar("Done")
 Progress = Callable[[str, int, int], None]  # what is being done, pieces finished, pieces in all
 
-_MOST_THREADS = 3  # each holds a file's samples, and Polars already spreads parsing over every core
+# Enough that one is always parsing, which Polars spreads over every core. Each holds a file's samples.
+_THREADS = 3
 
 
 class Executor(Protocol):
@@ -26,7 +26,7 @@ class LocalExecutor:
 
     def map(self, work: Callable[[Item], Done], items: Sequence[Item], doing: str) -> list[Done]:
         results = []
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+        pool = ThreadPoolExecutor(_THREADS)
         try:
             for result in pool.map(work, items):
                 results.append(result)

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from touchline.core.errors import SettingsError
-from touchline.core.events import Events, events_of
+from touchline.core.events import NO_EVENTS, Events
 from touchline.core.findings import Finding
 from touchline.core.thresholds import Thresholds
 from touchline.core.track import Track
 from touchline.load.heart import HeartLoad
-from touchline.load.rates import TURN_HZ, supports, unsupported
+from touchline.load.rates import ACCEL_HZ, TURN_HZ, supports, unsupported
 from touchline.load.running import RunningLoad
 from touchline.session.clock import SessionClock
 from touchline.session.periods import WHOLE, Period
@@ -44,7 +44,7 @@ def measure(
 ) -> Measured:
     on, off = _own_time(player, clock)
     sources: list[Totals] = []
-    events = [events_of("none")]
+    events = [NO_EVENTS]
     if track := player.track:
         running = RunningLoad(track, thresholds, player.settings.top_speed_m_s)
         sources.append(running.totals)
@@ -122,7 +122,7 @@ def _track_table(name: str, track: Track | None) -> pl.DataFrame:
         "x_m": track.position_m.real,
         "y_m": track.position_m.imag,
         "speed_m_s": track.speed_m_s,
-        "accel_m_s2": track.accel_m_s2,
+        "accel_m_s2": track.accel_m_s2 if supports(track.rate_hz, ACCEL_HZ) else track.accel_m_s2 * np.nan,
     }
     return pl.DataFrame(columns, nan_to_null=True).select(pl.lit(name).alias("player"), pl.all())
 

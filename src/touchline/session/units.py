@@ -66,7 +66,7 @@ def prepare(source: Source, settings: Settings) -> Prepared:
             units.append(clean_unit(recording, settings.thresholds))
         except RecordingError as reason:
             refusals.append(f"{recording.origin.player}: {reason}" if several else str(reason))
-    used = Input(source.name, "used", None, contents.header.layout.format, source.fingerprint())
+    used = Input(source.name, "used", None, contents.header.layout.format, contents.fingerprint)
     if not units:
         return Prepared(replace(used, status="refused", reason=refusals[0]))
     return Prepared(used, units, refusals)

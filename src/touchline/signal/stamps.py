@@ -29,13 +29,15 @@ def spread_repeats(time_s: Floats) -> Floats:
     tick = typical_step(stamps)
     before, after = np.diff(stamps, prepend=-np.inf), np.diff(stamps, append=np.inf)
     opens, closes = before > 1.5 * tick, after > 1.5 * tick
-    # A group at the edge of the data may be part of a tick: it keeps the usual spacing, and
-    # stays next to the data that it belongs with.
-    slots = np.where(opens | closes, np.maximum(counts, np.median(counts)), counts)
-    step = np.where(closes, tick, after) / slots
-    first = stamps + np.where(opens & ~closes, (slots - counts) * step, 0.0)
+    # A group beside a gap may be part of a tick, or hold the gap's rows too: it keeps the usual
+    # spacing, and stays next to the data that it belongs with.
+    usual = np.median(counts)
+    room = np.append(0, before[1:] - tick)
+    early = np.where(opens & ~closes, np.minimum((counts - usual) * tick / usual, room), 0.0)
+    step = np.where(closes, np.minimum(tick / usual, after / counts), (after + early) / counts)
+    first = stamps - early
     spread: Floats = np.repeat(step, counts)
-    spread *= np.arange(len(time_s), dtype=float)
+    spread *= np.arange(len(time_s), dtype=np.int32)
     spread += np.repeat(first - groups.start * step, counts)
     return spread
 

@@ -28,9 +28,9 @@ function overTime([start, end], step, valueOf) {
 
 const speedsIn = (player, from, to) => player.speed.subarray(Math.max(from - player.first, 0), Math.max(to - player.first, 0));
 
-function speedPlot(span, width, height, points, top, extra = []) {
+function speedPlot(span, width, height, points, top, extra = [], marginRight = 8) {
   return Plot.plot({
-    width, height, style: chartStyle, marginLeft: 26, marginRight: 8, marginTop: 18, marginBottom: 22,
+    width, height, style: chartStyle, marginLeft: 26, marginRight, marginTop: 18, marginBottom: 22,
     x: timeAxis(span, width),
     y: { domain: [0, top], label: null, ticks: 4 },
     color: { type: "identity" },
@@ -50,11 +50,11 @@ function squadTimeline(width) {
 function speedChart(player, width) {
   const span = chosenWindow(player);
   const points = overTime(span, Math.ceil((span[1] - span[0]) / width), (from, to) => d3.max(speedsIn(player, from, to)));
-  const limits = [{ speed: session.highSpeed, name: "high speed", colour: colours.right }, { speed: session.sprintSpeed, name: "sprint", colour: colours.sprint }];
+  const limits = [{ speed: session.highSpeed, name: "high", colour: colours.right }, { speed: session.sprintSpeed, name: "sprint", colour: colours.sprint }];
   return speedPlot(span, width, width < 800 ? 150 : 190, points, Math.max(session.sprintSpeed + 5, d3.max(points, (p) => p.value) ?? 0), [
     Plot.ruleY(limits, { y: "speed", stroke: "colour", strokeDasharray: "4 3" }),
-    Plot.text(limits, { y: "speed", text: "name", fill: "colour", stroke: "#fff", frameAnchor: "right", dy: -6, dx: -2 }),
-  ]);
+    Plot.text(limits, { y: "speed", text: "name", fill: "colour", frameAnchor: "right", textAnchor: "start", dx: 4 }),
+  ], 38);
 }
 
 // A bar for each of a player's figures, with a tick at the average of those compared with.
@@ -65,13 +65,13 @@ function barChart(player, width, bars) {
     .map((bar) => ({ ...bar, value: bar.own * bar.scale }));
   if (!data.length) return null;
   return Plot.plot({
-    width, height: data.length * 25 + 4, style: chartStyle, margin: 2, marginLeft: 54, marginRight: 44,
+    width, height: data.length * 25 + 4, style: chartStyle, margin: 2, marginLeft: 48, marginRight: 40,
     x: { axis: null, domain: [0, d3.max(data, (bar) => Math.max(bar.value, bar.peers || 0)) || 1] },
     y: { domain: data.map((bar) => bar.label), label: null, tickSize: 0, padding: 0.3 },
     marks: [
       Plot.barX(data, { x: "value", y: "label", fill: colours.green }),
       Plot.tickX(data.filter((bar) => bar.peers >= 0), { x: "peers", y: "label", stroke: colours.ink, strokeWidth: 2, inset: -2 }),
-      Plot.text(data, { y: "label", text: (bar) => number(bar.value), frameAnchor: "right", dx: 44, fill: colours.ink }),
+      Plot.text(data, { y: "label", text: (bar) => number(bar.value), frameAnchor: "right", dx: 40, fill: colours.ink }),
     ],
   });
 }
@@ -103,7 +103,7 @@ function turnChart(player, width) {
     Plot.text([`${row[`turns_${side}`]} ${side}`], { x: 0, frameAnchor: "top", dy: -14, textAnchor, dx: 2 * dx, fill: colours[side], fontWeight: 600 }),
   ];
   return Plot.plot({
-    width, height: 129, style: chartStyle, margin: 2, marginLeft: 62, marginTop: 18,
+    width, height: 129, style: chartStyle, margin: 2, marginLeft: 58, marginTop: 18,
     x: { axis: null, domain: [-most, most] },
     y: { domain: data.map((bar) => bar.band), label: null, tickSize: 0, padding: 0.3 },
     color: { type: "identity" },

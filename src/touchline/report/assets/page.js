@@ -41,7 +41,7 @@ function card(player, width, narrow) {
   if (!row.duration_s) return node;
 
   const share = (parts) => (narrow ? width : (width - 26 * (parts - 1)) / parts);
-  const figure = (size, title, chart, ...below) => chart && element("figure", size, element("h3", "", title), chart, ...below);
+  const figure = (title, chart, ...below) => chart && element("figure", "", element("h3", "", title), chart, ...below);
   const tracked = row.coverage > 0;
   const mapped = tracked && player.pitch;
   const mapNotes = [
@@ -49,18 +49,23 @@ function card(player, width, narrow) {
     session.periods.some((p) => p.swap_ends) && "The second half is turned round to match the first.",
     player.pitch?.estimated && "The pitch’s place is estimated.",
   ];
-  const charts = element("div", "charts",
-    figure("half", "Where the time was spent", mapped && heatMap(player, share(2)), element("p", "caption", mapNotes.filter((t) => t).join(" "))),
-    figure("half", "Sprints and turns", mapped && eventMap(player, share(2)), eventLegend()),
-    figure("whole", "Speed, km/h", tracked && speedChart(player, width)),
-    figure("", "Metres by speed zone, km/h", zoneChart(player, share(3))),
-    figure("", "Peak demands, m/min", peakChart(player, share(3))),
-    figure("", "Turns by angle and side", turnChart(player, share(3))),
-    figure("", "Minutes by heart-rate zone", heartChart(player, share(3))),
-  );
+  const across = share(row.heart_rate_load === null ? 3 : 4);
+  const charts = [
+    [
+      figure("Where the time was spent", mapped && heatMap(player, share(2)), element("p", "caption", mapNotes.filter((t) => t).join(" "))),
+      figure("Sprints and turns", mapped && eventMap(player, share(2)), eventLegend()),
+    ],
+    [figure("Speed, km/h", tracked && speedChart(player, width))],
+    [
+      figure("Metres by speed, km/h", zoneChart(player, across)),
+      figure("Peak demands, m/min", peakChart(player, across)),
+      figure("Turns by angle and side", turnChart(player, across)),
+      figure("Minutes by heart rate", heartChart(player, across)),
+    ],
+  ].map((figures) => element("div", "charts", ...figures));
   const compared = view.compare === "position" && player.position ? "position" : "squad";
   const note = tracked ? session.players.length > 1 && `Ticks and averages are the ${compared}’s.` : "There is no usable movement here: see Data quality.";
-  node.append(element("div", "tiles", ...tiles(player)), charts, element("p", "caption", note));
+  node.append(element("div", "tiles", ...tiles(player)), ...charts, element("p", "caption", note));
   return node;
 }
 
