@@ -110,7 +110,8 @@ def real(data: Path) -> None:
     for row in totals(touchline.analyse(data / "fieldwiz_match")).iter_rows(named=True):
         minutes = row["duration_s"] / 60
         print(
-            f"match {row['player']}: {row['turns']} turns in {minutes:.1f} min, {row['turns'] * 90 / minutes:.0f} per 90"
+            f"match {row['player']}: {row['turns']} turns in {minutes:.1f} min,",
+            f"{row['turns'] * 90 / minutes:.0f} per 90",
         )
 
 

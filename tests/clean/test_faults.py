@@ -51,7 +51,7 @@ def test_any_rate_with_millisecond_stamps(folder, rate):
 def test_stamps_cut_to_whole_seconds(folder, first):
     results = folder.analyse(laps()[first:1200].with_columns(TIME.floor()))
     assert_untouched(whole(results), 0.4 * (1199 - first))
-    assert whole(results)["duration_s"] == approx(119.9)
+    assert whole(results)["duration_s"] == approx(119.9 - first / 10)
     assert findings(results)["repeated_stamps"] == 1080 - first
 
 
@@ -135,7 +135,7 @@ def test_a_player_may_stand_at_the_origin(folder):
 @pytest.mark.parametrize("junk", [(0.0, 0.0), (22.5, 114.1), (51.42, -0.2)])
 def test_fixes_before_lock(folder, junk, junk_s):
     table = in_degrees(laps(120 + junk_s)).with_columns(speed_m_s=4.0)
-    table = changed(table, TIME < junk_s, lat=junk[0], lon=junk[1], speed_m_s=1.7e-109)
+    table = changed(table, junk_s > TIME, lat=junk[0], lon=junk[1], speed_m_s=1.7e-109)
     for source in ("device", "path"):
         row = folder.row(table, thresholds={"speed_from": source})
         assert_untouched(row)
@@ -147,6 +147,12 @@ def test_a_frozen_position_is_a_dropout(folder):
     results = folder.analyse(changed(laps(), during(40, 50), x_m=stuck["x_m"], y_m=stuck["y_m"]))
     assert_untouched(whole(results), 440)
     assert findings(results)["frozen_fixes"] == 1
+
+
+def test_a_position_pinned_while_standing_is_no_dropout(folder):
+    walk = pl.when(TIME < 60).then(TIME.clip(0, 20)).otherwise(TIME - 38.5)
+    row = folder.row(laps().select("time_s", x_m=walk + 5, y_m=9.0))
+    assert (row["coverage"], row["distance_m"]) == approx((1, 80), rel=0.003)
 
 
 @pytest.mark.parametrize(("spike", "seconds"), [(9.0, 0.05), (11.0, 0.25), (40.0, 0.95), (-1.0, 0.05)])

@@ -36,7 +36,7 @@ def catapult_100hz(path):
         RawVelocity=gps["speed_m_s"],
         HeartRate=0,
     )
-    title = f"Reference time: x,,\nCentisecTime: {START.timestamp() * 100:.0f},,\nDeviceID: 71, DeviceFamily: S6,,\n"
+    title = f"CentisecTime: {START.timestamp() * 100:.0f},,\nDeviceID: 71, DeviceFamily: S6,,\n"
     path.write_text(title + table.write_csv(null_value="NA"))
 
 
@@ -93,6 +93,14 @@ def test_a_100_hz_export_is_a_10_hz_track_and_a_100_hz_inertial_stream(folder, m
     assert np.diff(recording.inertial.time_s) == approx(np.full(12_009, 0.01), abs=1e-5)
     assert (recording.inertial.gyro_deg_s == 7).all()
     assert folder.row()["accelerometer_load"] == approx(60, abs=0.06)
+
+
+def test_a_100_hz_export_from_indoors_has_load_but_no_distance(folder):
+    WRITERS["catapult-100hz"](path := folder.path / "Ana.csv")
+    row = folder.row(
+        pl.read_csv(path, skip_lines=2).with_columns(Latitude=None, Longitude=None, RawVelocity=None)
+    )
+    assert (row["accelerometer_load"], row["distance_m"]) == (approx(60, abs=0.06), None)
 
 
 def test_statsports_without_names_and_with_the_other_gyroscope_spelling(folder):

@@ -42,6 +42,10 @@ SAVED = {
     "units row": lines(HEADER, "s,m,m,", *ROWS),
     "empty rows": lines(HEADER, "", *ROWS[:9], ",,,", "  ", *ROWS[9:], "", ",,,"),
     "header again": lines(HEADER, *ROWS[:100], HEADER, *ROWS[100:]),
+    "name on the first row only": lines(
+        HEADER, ROWS[0], *(row.removesuffix("José Müller") for row in ROWS[1:])
+    ),
+    "one axis of an accelerometer": lines(HEADER + ",accel_x_g", *(row + ",0.1" for row in ROWS)),
     "total row": lines(HEADER, *ROWS, "Total,123,456,"),
     "trailing commas": lines(HEADER, *(row + "," for row in ROWS)),
     "cut last row": CLEAN + "30.1,5",
@@ -102,6 +106,14 @@ def test_dates_however_spelt(folder, spelling, start):
     assert (results.clock.at(0).isoformat(), whole(results)["distance_m"]) == (start, approx(120, rel=0.003))
 
 
+def test_excel_serial_days(folder):
+    results = folder.analyse(
+        laps(30).select("x_m", "y_m", time=(46290.625 + pl.col("time_s") / 86400).round(9))
+    )
+    assert results.clock.at(0).isoformat() == "2026-09-25T15:00:00"
+    assert whole(results)["distance_m"] == approx(120, rel=0.003)
+
+
 def test_a_date_that_reads_two_ways_is_left_unknown(folder):
     results = folder.analyse(stamped(laps(30), "2026-02-01T15:00:00", "%d/%m/%Y %H:%M:%S%.3f"))
     assert not results.clock.dated
@@ -155,6 +167,8 @@ def test_a_zip_of_files(folder):
         (lines("time,x_m,y_m,player", *ROWS), "time_s or time_ms"),
         (CLEAN.replace(".", ","), "line 2 has 7 values under 4 headers"),
         (CLEAN.replace(",José", " m,José"), "where a number belongs"),
+        (lines("time_ms,speed_m_s", *(f"1.58074E+12,{n % 5}" for n in range(99))), "the same time"),
+        (lines("time,speed_m_s", *(f"15:0{n // 600},2" for n in range(3000))), "hours and minutes or"),
         (CLEAN + "9" * (9 << 20), "characters long"),
         (lines("time_s,speed_m_s", *(f"{n * 100},2" for n in range(2000))), "more than a day"),
     ],

@@ -16,6 +16,7 @@ _SETTLED_S = 300.0  # a unit that moves about somewhere for this long was really
 _SPIKE_S = 2.0  # multipath throws a fix aside for a second or so
 _JUMP_M = (0.6, 3.0)  # the least and most that a step may be off; between them, the recording's noise decides
 _RELOCK_M, _RELOCK_S = 10.0, 2.5  # after a jump this large, a receiver takes this long to settle
+_PINNED_M = 3.0
 _HARDEST_M_S2 = 10.0
 _NEIGHBOURS_S = 0.4
 _HOPELESS_SHARE = 0.25
@@ -59,7 +60,9 @@ def find_jumps(time_s: Floats, points: Points, step_s: float, max_gap_s: float) 
 
     kept, jumps = excess()
     stills = runs_where(np.append(False, points[kept[1:]] == points[kept[:-1]]))
-    frozen = stills[np.append(jumps != 0, False)[stills.last]]
+    # Some receivers pin a standing player's position, and catch up by a metre or two on moving off.
+    caught_up_m = np.minimum(_PINNED_M, 0.5 * stills.spans(time_s[kept]))
+    frozen = stills[np.abs(np.append(jumps, 0))[stills.last] > caught_up_m]
     # With nothing before it, a frozen position is the last one from another day.
     lost[kept] = frozen.mask(len(kept)) | ((np.arange(len(kept)) == 0) & (1 in frozen.start))
     findings += counted(

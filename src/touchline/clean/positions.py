@@ -31,7 +31,7 @@ def find_positions(fixes: Fixes) -> Positions:
     no_fix = np.zeros(size, bool)
     if fixes.satellites is not None and (fixes.satellites >= _LEAST_SATELLITES).any():
         no_fix = (fixes.satellites > 0) & (fixes.satellites < _LEAST_SATELLITES)
-    has_xy = fixes.x_m is not None and bool((np.abs(fixes.x_m) > 0).any() or (np.abs(fixes.y_m) > 0).any())  # type: ignore[arg-type]
+    has_xy = any(axis is not None and (np.abs(axis) > 0).any() for axis in (fixes.x_m, fixes.y_m))
 
     on_earth = np.zeros(size, bool)
     if fixes.lat is not None and fixes.lon is not None:
@@ -46,16 +46,14 @@ def find_positions(fixes: Fixes) -> Positions:
             no_fix |= ~on_earth & np.isfinite(lat + lon)
         if not has_xy and on_earth.any():
             frame = Frame.amid(fixes.lat[on_earth], fixes.lon[on_earth])
-            with np.errstate(invalid="ignore"):
-                return Positions(
-                    np.where(on_earth, frame.project(fixes.lat, fixes.lon), NOWHERE), frame, no_fix, True
-                )
+            points = np.where(on_earth, frame.project(fixes.lat, fixes.lon), NOWHERE)
+            return Positions(points, frame, no_fix, in_degrees=True)
 
     points = np.full(size, NOWHERE)
     if fixes.x_m is not None and fixes.y_m is not None:
         points.real, points.imag = fixes.x_m, fixes.y_m
         no_fix |= _written_zeros(points)
-        points[no_fix | ~(np.abs(points) < 1e9)] = NOWHERE
+        points[no_fix | np.isnan(points)] = NOWHERE
     return Positions(points, None, no_fix)
 
 

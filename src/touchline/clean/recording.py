@@ -28,7 +28,7 @@ class CleanFixes:
 
 
 def clean_fixes(fixes: Fixes, thresholds: Thresholds, duration_s: float) -> CleanFixes:
-    """A track from fixes whose times count from the start of a recording that lasted `duration_s`."""
+    """A track from ordered fixes, timed from the start of a recording that lasted `duration_s`."""
     rows = screen(fixes, thresholds)
     track, findings = build_track(rows, thresholds) if rows else (None, [])
     findings = (rows.findings if rows else []) + findings
@@ -56,7 +56,7 @@ def _never_moved(track: Track) -> bool:
     second = max(1, round(track.rate_hz))
     speed, places = track.speed_m_s, track.position_m[np.isfinite(track.position_m)]
     spread = np.hypot(np.ptp(places.real), np.ptp(places.imag)) if len(places) else 0.0
-    if spread < 0.01 and speed.max() < 0.01:
+    if speed.max() < 0.01:
         return True
     if spread > _STILL_SPREAD_M or len(speed) < _STILL_EVIDENCE_S * track.rate_hz:
         return False

@@ -7,7 +7,7 @@ import numpy as np
 from touchline.clean.jumps import find_jumps
 from touchline.clean.positions import find_positions, held_rows, tie_to_earth
 from touchline.clean.speeds import rides, speed_spikes
-from touchline.clean.stamps import gap_limit, order_fixes
+from touchline.clean.stamps import gap_limit
 from touchline.clean.units import reconcile_units
 from touchline.core.arrays import NOWHERE, Floats, Mask, Points
 from touchline.core.errors import RecordingError
@@ -37,26 +37,25 @@ class Screened:
 
 
 def screen(fixes: Fixes, thresholds: Thresholds) -> Screened | None:
-    """None if there are not two samples to work with."""
-    fixes, findings = order_fixes(fixes)
+    """The fixes are in time order. None if there are not two to work with."""
     time_s, step = fixes.time_s, typical_step(fixes.time_s)
     if np.isnan(step):
         return None
     if step < 1 / _FASTEST_RATE_HZ:
         raise RecordingError(
-            f"its rows are {step:.2g} s apart. Name the time column for its unit, such as time_min."
+            f"its rows are {step:.2g} s apart. Check the time column's unit and its decimal mark."
         )
 
     positions = find_positions(fixes)
     points, frame = positions.points, positions.frame
-    findings += counted(
+    findings = counted(
         "no_fix",
         "Rows with no fix, such as (0, 0), are left out.",
         positions.no_fix.sum(),
         positions.no_fix.sum() * step,
     )
     speed = np.full(len(time_s), np.nan) if fixes.speed_m_s is None else fixes.speed_m_s.copy()
-    speed[~np.isfinite(speed) | _speed_without_fix(speed, points, positions.no_fix)] = np.nan
+    speed[_speed_without_fix(speed, points, positions.no_fix)] = np.nan
 
     held = held_rows(time_s, points)
     findings += counted(

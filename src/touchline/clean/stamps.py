@@ -17,6 +17,8 @@ S = TypeVar("S", bound=Stream)
 
 _APART_S = 3600.0  # a few rows this far from all others carry the stamp of a clock not yet set
 _STRAY_SHARE = 0.02
+_SAME_MOMENT_S = 2e-6  # times are kept to the microsecond
+_MOST_ROWS_A_MOMENT = 20
 _JITTER_S = 0.0015  # millisecond stamps at 30 or 60 Hz are off by up to 1 ms without being wrong
 _LONGEST_BRIDGE_S = 60.0
 
@@ -27,9 +29,25 @@ def gap_limit(step_s: float, max_gap_s: float) -> float:
     return min(step_s * (2.5 if max_gap_s else 1.5), _LONGEST_BRIDGE_S) if slow else max_gap_s + 1e-6
 
 
-def without_strays(recording: Recording) -> Recording:
+def order_stamps(recording: Recording) -> Recording:
+    """The recording with its fixes in time order, each with a time of its own."""
+    recording = _without_strays(recording)
+    if (given := recording.fixes) is None:
+        return recording
+    if len(given.time_s) > _MOST_ROWS_A_MOMENT and recording.start_s == recording.end_s:
+        raise RecordingError(
+            "all its rows have the same time, as when a spreadsheet rounds a long number. Export it again."
+        )
+    fixes, found = _ordered(given)
+    # Rows that shared the first or the last stamp have been spread away from it.
+    start = float(fixes.time_s[0]) if given.time_s.min() == recording.start_s else recording.start_s
+    end = max(recording.end_s, float(fixes.time_s[-1]))
+    return replace(recording, start_s=start, end_s=end, fixes=fixes, findings=recording.findings + found)
+
+
+def _without_strays(recording: Recording) -> Recording:
     """Leave out rows stamped hours away from the rest, and refuse a recording of several days."""
-    main = recording.fixes or recording.inertial or recording.heart_rate
+    main = recording.inertial or recording.fixes or recording.heart_rate
     if main is None or recording.end_s - recording.start_s <= _APART_S:
         return recording
     time_s = np.sort(np.concatenate([[recording.start_s, recording.end_s], main.time_s]), kind="stable")
@@ -60,8 +78,7 @@ def without_strays(recording: Recording) -> Recording:
     )
 
 
-def order_fixes(fixes: Fixes) -> tuple[Fixes, list[Finding]]:
-    """The fixes in time order, each with a time of its own."""
+def _ordered(fixes: Fixes) -> tuple[Fixes, list[Finding]]:
     backwards = np.diff(fixes.time_s) < 0
     findings = counted("disordered_stamps", "Rows out of time order are sorted.", np.count_nonzero(backwards))
     stretch = np.append(0, np.cumsum(backwards))
@@ -87,19 +104,21 @@ def order_fixes(fixes: Fixes) -> tuple[Fixes, list[Finding]]:
         step = typical_step(fixes.time_s)
         uneven = np.count_nonzero((np.abs(steps - step) > _JITTER_S) & (steps < 1.5 * step))
         findings += counted("jitter", "Stamps are unevenly spaced; each is used as it stands.", uneven)
-    return fixes, findings
+    return fixes.take(np.diff(fixes.time_s, prepend=-np.inf) > _SAME_MOMENT_S), findings
 
 
 def _copies(fixes: Fixes) -> Mask:
     """Rows equal to an earlier one with the same stamp."""
-    table = np.column_stack(list(fixes.arrays().values())).view(np.int64)  # as bits, so blank equals blank
-    copies = np.ones(len(table), bool)
-    copies[np.unique(table.view(f"V{table.strides[0]}"), return_index=True)[1]] = False
     ticks = runs_joined(np.diff(fixes.time_s) == 0)
+    copies = np.repeat(ticks.lengths > 1, ticks.lengths)
+    shared = np.flatnonzero(copies)
+    table = np.column_stack(list(fixes.take(shared).arrays().values()))
+    # Compared as bytes, so that blank equals blank.
+    copies[shared[np.unique(table.view(f"V{table.strides[0]}"), return_index=True)[1]]] = False
     usual = int(np.median(np.add.reduceat(~copies, ticks.start, dtype=int)))
     if usual > 1 or (len(ticks) > 1 and typical_step(fixes.time_s) >= 1 and np.median(ticks.lengths) > 1):
         # Under a coarse clock, equal rows are a player standing still, and each is a sample.
-        return np.zeros(len(table), bool)
+        return np.zeros_like(copies)
     return copies
 
 

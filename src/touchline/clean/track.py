@@ -18,6 +18,7 @@ from touchline.signal.stamps import typical_step
 
 _HIGHEST_RATE_HZ = 100  # more says nothing new about a person's path, and costs its square to filter
 _RUNNING_M_S = 2.0
+_SLOW_STEP_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def build_track(rows: Screened, thresholds: Thresholds) -> tuple[Track | None, l
     joined = np.diff(time_s) <= max_gap
 
     path = _path(time_s, step, joined, rows, fixed, thresholds)
-    path_speed = np.abs(path.velocity_m_s)
+    # Across two slow steps a velocity cuts the corner; the steps themselves do not.
+    path_speed = np.abs(path.velocity_m_s if step < _SLOW_STEP_S else path.raw_speed_m_s)
     impossible = rides(path_speed, step) | (path_speed > FASTEST_M_S)
     path_speed[impossible] = np.nan
     speed, findings = path_speed, []

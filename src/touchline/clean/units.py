@@ -19,8 +19,7 @@ def reconcile_units(
     """Positions and speed in metres and m/s. Each is the other's witness; alone, a wrong one is refused."""
     fixed = np.flatnonzero(np.isfinite(points))
     seconds = fixed[:: max(1, round(len(fixed) / len(points) / step_s))]
-    with np.errstate(invalid="ignore", divide="ignore"):
-        path = np.abs(np.diff(points[seconds])) / np.diff(time_s[seconds])
+    path = np.abs(np.diff(points[seconds])) / np.diff(time_s[seconds])
     device = (speed_m_s[seconds[1:]] + speed_m_s[seconds[:-1]]) / 2
     moving = path > _MOVING_M_S
     compared = moving & np.isfinite(device)

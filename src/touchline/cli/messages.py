@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from touchline import Inspection, Results
 
 _COLUMNS = {  # heading: the summary's column, its scale and its decimals
-    "Minutes": ("duration_s", 1 / 60, 0),
+    "Minutes": ("duration_s", 1 / 60, 1),
     "Data %": ("coverage", 100, 0),
     "Metres": ("distance_m", 1, 0),
     "Fast m": ("high_speed_distance_m", 1, 0),

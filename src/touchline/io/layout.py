@@ -25,7 +25,7 @@ _PLAIN = Declaration(
     },
     requires=[],
 )
-_TOGETHER = (("lat", "lon"), ("x_m", "y_m"), ACCEL, GYRO)
+_PAIRS = (("lat", "lon"), ("x_m", "y_m"))
 _MEASUREMENTS = ("lat", "x_m", "speed_m_s", "heart_rate_bpm", ACCEL[0])
 
 
@@ -72,6 +72,12 @@ def match_layout(headers: Sequence[str], own_formats: Mapping[str, Declaration])
                 taken = {column.index for column in declared.values()}
                 # A `player` column added by hand to a vendor's export still counts.
                 columns = {q: c for q, c in plain.items() if c.index not in taken} | declared
+                for axes in (
+                    ACCEL,
+                    GYRO,
+                ):  # two axes of three say nothing, but are no reason to refuse the rest
+                    if not set(axes) <= columns.keys():
+                        columns = {q: c for q, c in columns.items() if q not in axes}
                 timed = declaration.rate_hz or "time" in columns or "time_s" in columns
                 if timed and any(quantity in columns for quantity in _MEASUREMENTS):
                     fitting.append(Layout(name, declaration, columns, tuple(headers)))
@@ -82,7 +88,7 @@ def match_layout(headers: Sequence[str], own_formats: Mapping[str, Declaration])
 
 def check_layout(layout: Layout) -> None:
     """Refuse a layout that could only be read by guessing."""
-    for group in _TOGETHER:
+    for group in _PAIRS:
         present = [layout.columns[name].header for name in group if name in layout.columns]
         missing = [name for name in group if name not in layout.columns]
         if present and missing:

@@ -60,6 +60,7 @@ class _TableReader:
         self._stamps: StampReader | None = None
         self._local_time: tuple[float, str] | None = None
         self._rows = self._untimed_rows = 0
+        self._last_player = ""
 
     def read(self, file: str, default_name: str, witness: Witness) -> list[Recording]:
         cells = CellReader(self._header, self._columns)
@@ -121,9 +122,13 @@ class _TableReader:
         ignored = {name_key(group) for group in self._header.layout.declaration.ignore_groups}
         if block.is_empty():
             return
-        block = block.drop("time", "local_time", strict=False)
+        if naming == ["player"] and block["player"].has_nulls():  # a name typed once, above its rows
+            block = block.with_columns(
+                pl.col("player").cast(pl.String).forward_fill().fill_null(self._last_player)
+            )
+        self._last_player = _cell(block.tail(1), "player") if "player" in block else ""
         alone = all(block[name].eq_missing(block[name].head(1)).all() for name in naming)
-        for rows in [block] if alone else block.partition_by(naming):
+        for rows in [block] if alone else block.drop("time", "local_time", strict=False).partition_by(naming):
             player, device, group = (_cell(rows, name) for name in _NAMING)
             if name_key(group if "group" in block else player) not in ignored:
                 yield (player, device), rows

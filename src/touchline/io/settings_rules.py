@@ -89,6 +89,8 @@ def validated(given: Mapping[str, Any], where: str) -> Settings:
                 steps[: moment + 1],
                 "write a clock time such as 15:00:00, or seconds from the first sample",
             )
+        elif steps == ["periods"]:
+            cause = "write each period as a [[periods]] table with a name, a start and an end"
         raise SettingsError(f"{where}: {'.'.join(steps)}: {cause}.") from None
     for problem in _problems(settings):
         raise SettingsError(f"{where}: {problem}")

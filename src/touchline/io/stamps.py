@@ -13,6 +13,8 @@ from touchline.core.recording import DAY_S, Clock
 from touchline.signal.stamps import wrap_point
 
 _HOUR_S = 3600.0
+_MOST_ROWS_A_SECOND = 40
+_SERIAL_1970 = 25_569  # in the days from 1900 that Excel counts
 _FIRST_REAL_YEAR = 1971  # Excel dates a bare time of day 1899, and other tools 1900 or 1970
 # What devices write, which Polars parses several times faster than the general pattern below.
 _MACHINE_FORMATS = {
@@ -35,7 +37,7 @@ class StampReader:
     def __init__(self, header: str, utc: bool) -> None:
         self._header, self._utc = header, utc
         self._wrap_s = DAY_S
-        self._day_first = True
+        self._day_first, self._serial_days = True, False
         self._spelling: str | None = None
         self._example: str | None = None
         self.clock: Clock | None = None
@@ -46,7 +48,7 @@ class StampReader:
         runs = stamps.rle()  # a 100 Hz export repeats each stamp ten times
         distinct = runs.struct["value"].cast(pl.String)
         if self.clock is None:
-            self._settle(distinct)
+            self._settle(distinct, rows_a_stamp=len(stamps) / max(len(distinct), 1))
         seconds = self._seconds(distinct) if self.clock else np.full(len(distinct), np.nan)
         return np.repeat(seconds, runs.struct["len"].to_numpy())
 
@@ -67,7 +69,7 @@ class StampReader:
             "time_s or time_ms."
         )
 
-    def _settle(self, stamps: pl.Series) -> None:
+    def _settle(self, stamps: pl.Series, rows_a_stamp: float) -> None:
         stamps = stamps.drop_nulls()
         if stamps.is_empty():
             return
@@ -77,11 +79,19 @@ class StampReader:
                 self._spelling = spelling
                 self.clock = Clock(("utc" if self._utc else "local") if "%Y" in spelling else "time_of_day")
                 return
+        if _are_serial_days(stamps):
+            self._serial_days, self.clock = True, Clock("utc" if self._utc else "local")
+            return
         parts = _parts(stamps).filter(pl.col("clock_s").is_not_null())
         if parts.is_empty():
             return
         offset = parts["offset_s"].drop_nulls().first()
         if parts["h"].is_null().all() and parts["date"].is_null().all():
+            if rows_a_stamp > _MOST_ROWS_A_SECOND:
+                raise RecordingError(
+                    f"column {self._header!r} holds {self._example!r}, which may be hours and minutes or "
+                    "minutes and seconds. Export it again with whole times, such as 15:04:05.6."
+                )
             self._wrap_s, self.clock = _HOUR_S, Clock("elapsed")  # 48:47.8, as Excel saves a time
         elif not self._settle_dates(parts["date"].drop_nulls().unique().to_list()):
             self.clock = Clock("time_of_day")
@@ -110,6 +120,8 @@ class StampReader:
         return True
 
     def _seconds(self, stamps: pl.Series) -> Floats:
+        if self._serial_days:
+            return np.round((_as_numbers(stamps).to_numpy() - _SERIAL_1970) * DAY_S, 3)
         if self._spelling is None:
             return self._seconds_however_spelt(stamps)
         if "%Y" in self._spelling:
@@ -138,6 +150,16 @@ class StampReader:
 
 def seconds_into_day(stamp: str) -> float | None:
     return _parts(pl.Series([stamp]))["clock_s"][0]
+
+
+def _as_numbers(stamps: pl.Series) -> pl.Series:
+    return stamps.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+
+
+def _are_serial_days(stamps: pl.Series) -> bool:
+    """Numbers that are dates from 2001 to 2091 in Excel, with steps too small to be seconds."""
+    days = _as_numbers(stamps).drop_nulls().clip(0, 1e6).to_numpy()
+    return len(days) > 1 and 37_000 < np.median(days) < 70_000 and np.median(np.abs(np.diff(days))) < 5e-4
 
 
 def _parts(stamps: pl.Series) -> pl.DataFrame:

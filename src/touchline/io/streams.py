@@ -13,7 +13,7 @@ from touchline.signal.stamps import spread_repeats
 Columns = dict[str, Floats]
 Unwrap = Callable[[Floats], Floats]
 
-_BEYOND_ANY_SENSOR = 1e6  # even in raw counts
+_BEYOND_ANY_SENSOR = 1e9  # even in raw counts, or metres on a national grid
 
 
 class Streams:
@@ -54,7 +54,7 @@ class Streams:
             fixes = _where(fixes, _changes(fixes) & measured.any(axis=0))
         return (
             stamps,
-            Fixes(**fixes) if fixes else None,
+            _fixes(fixes) if len(fixes.get("time_s", ())) else None,
             HeartRate(**heart) if heart else None,
             _inertial(inertial) if inertial else None,
         )
@@ -70,6 +70,12 @@ def _after_wrap(unwrapped: Floats, read: Floats, all_unwrapped: Floats, all_read
     """A stream that began after the clock had wrapped is moved on to where the others put that stamp."""
     same = np.flatnonzero(all_read == read[0])[0]
     return unwrapped + (all_unwrapped[same] - unwrapped[0])
+
+
+def _fixes(columns: Columns) -> Fixes:
+    for name in columns.keys() - {"time_s"}:
+        columns[name][np.abs(columns[name]) > _BEYOND_ANY_SENSOR] = np.nan
+    return Fixes(**columns)
 
 
 def _inertial(columns: Columns) -> Inertial:

@@ -116,6 +116,8 @@ def _assemble(units: list[Unit], settings: Settings) -> tuple[SessionClock, list
     players: dict[str, Player] = {}
     for index in sorted(range(len(units)), key=lambda i: (not main[i], starts[i])):
         unit, name, start = units[index], names[index], float(starts[index])
+        if settings.date:
+            unit.findings = [finding for finding in unit.findings if finding.code != "ambiguous_date"]
         player = players.setdefault(name, Player(name, settings.players.get(name, PlayerSettings())))
         try:
             if not main[index] and player.files and not player.start_s <= start <= player.end_s + 3600:

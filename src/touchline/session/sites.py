@@ -67,16 +67,22 @@ def _same_ground(one: Frame | None, other: Frame | None) -> bool:
 
 
 def _site(units: Sequence[Unit], settings: Settings) -> Site:
-    cornered = next((unit for unit in units if unit.pitch_corners is not None), None)
-    frame = (cornered or units[0]).frame
+    # The longest recording ties its x and y to the Earth most exactly.
+    cornered = max(
+        (u for u in units if u.pitch_corners is not None), key=lambda u: u.duration_s, default=None
+    )
+    frame = units[0].frame and Frame(units[0].frame.lat, units[0].frame.lon)
+    if cornered:
+        frame = cornered.frame
+        for unit in units:
+            if np.all(unit.pitch_corners == cornered.pitch_corners):
+                unit.frame = frame
     points = np.concatenate(
         [_into(frame, unit, _sample(unit, _SAMPLE_POINTS // len(units) + 1)) for unit in units]
     )
 
     pitch = None
     if frame is not None:
-        frame = frame if cornered else Frame(frame.lat, frame.lon)
-        points = points if cornered else frame.project(*(units[0].frame or frame).locate(points))
         known = [
             Pitch.from_corners(frame.project(*np.array(p.corners).T), name)
             for name, p in settings.pitches.items()

@@ -1,10 +1,10 @@
 """Reading and cleaning one file, and keeping only what the session needs of it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from touchline.clean.recording import CleanFixes, clean_fixes, clean_heart_rate
-from touchline.clean.stamps import without_strays
+from touchline.clean.stamps import order_stamps
 from touchline.core.arrays import Points
 from touchline.core.errors import NotARecording, RecordingError
 from touchline.core.findings import Finding
@@ -54,11 +54,15 @@ class Prepared:
 
 def prepare(source: Source, settings: Settings) -> Prepared:
     try:
-        contents = read_source(source, settings.formats, gyroscope=False)
+        return _prepare(source, settings)
     except NotARecording as reason:
         return Prepared(Input(source.name, "skipped", str(reason)))
     except RecordingError as reason:
         return Prepared(Input(source.name, "refused", str(reason)))
+
+
+def _prepare(source: Source, settings: Settings) -> Prepared:
+    contents = read_source(source, settings.formats, gyroscope=False)
     units, refusals, several = [], [], len(contents.recordings) > 1
     while contents.recordings:  # let go of each player's raw samples as soon as they are cleaned
         recording = contents.recordings.pop(0)
@@ -66,14 +70,14 @@ def prepare(source: Source, settings: Settings) -> Prepared:
             units.append(clean_unit(recording, settings.thresholds))
         except RecordingError as reason:
             refusals.append(f"{recording.origin.player}: {reason}" if several else str(reason))
-    used = Input(source.name, "used", None, contents.header.layout.format, contents.fingerprint)
     if not units:
-        return Prepared(replace(used, status="refused", reason=refusals[0]))
+        raise RecordingError(refusals[0])
+    used = Input(source.name, "used", None, contents.header.layout.format, contents.fingerprint)
     return Prepared(used, units, refusals)
 
 
 def clean_unit(recording: Recording, thresholds: Thresholds) -> Unit:
-    recording = without_strays(recording)
+    recording = order_stamps(recording)
     start, findings = recording.start_s, list(recording.findings)
     duration = round(recording.end_s - start, 6)
 
@@ -95,9 +99,6 @@ def clean_unit(recording: Recording, thresholds: Thresholds) -> Unit:
         body = body and body.shifted(-start)
         findings += found
 
-    # Rows that share the last stamp were spread past it.
-    if fixes.track:
-        duration = max(duration, float(fixes.track.time_s[-1]))
     return Unit(
         recording.origin,
         recording.clock,
