@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 from pytest import approx
 
+from touchline.session import shelf
+
 from support import changed, during, findings, in_degrees, laps, speeds, stamped, whole
 
 TIME = pl.col("time_s")
@@ -93,6 +95,18 @@ def test_players_who_start_either_side_of_midnight(folder):
     folder.add(stamped(RUN, "2026-09-13T00:01:00", "%H:%M:%S%.3f"), "B.csv")
     results = folder.analyse(periods=[{"name": "Late", "start": dt.time(23, 59, 30), "end": dt.time(0, 2)}])
     assert results.summary.filter(period="Late")["duration_s"].to_list() == [150, 60]
+
+
+def test_a_squad_too_large_for_memory_gives_the_same_results(folder, monkeypatch, tmp_path):
+    for n in range(3):
+        folder.add(in_degrees(laps(speed=2 + n)).with_columns(heart_rate_bpm=150), f"{n}.csv")
+    in_memory = folder.analyse()
+    monkeypatch.setattr(shelf, "_IN_MEMORY_BYTES", 100_000)
+    shelved = folder.analyse()
+    assert shelved.summary.equals(in_memory.summary)
+    assert pl.read_parquet(shelved.write(tmp_path / "out").with_name("tracks.parquet")).equals(
+        in_memory.tracks
+    )
 
 
 def test_leaving_early_lowers_duration_and_a_dropout_lowers_coverage(folder):

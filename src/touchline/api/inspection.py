@@ -19,6 +19,7 @@ from touchline.io.sources import Source, find_sources
 from touchline.load.rates import unsupported
 from touchline.session.executor import LocalExecutor, Progress
 from touchline.session.roster import identify
+from touchline.session.shelf import Shelf
 from touchline.session.units import clean_unit
 from touchline.signal.stamps import typical_step
 
@@ -109,9 +110,10 @@ def _inspect(source: Source, settings: Settings) -> Inspection:
 
 
 def _player(name: str, recording: Recording, settings: Settings) -> InspectedPlayer:
-    unit = clean_unit(recording, settings.thresholds)
-    rates = {"track": unit.track.rate_hz} if unit.track else {}
-    streams: dict[str, Stream | None] = {"heart rate": unit.heart_rate, "inertial": recording.inertial}
+    unit = clean_unit(recording, settings.thresholds, Shelf())
+    sensors = unit.sensors()
+    rates = {"track": sensors.track.rate_hz} if sensors.track else {}
+    streams: dict[str, Stream | None] = {"heart rate": sensors.heart_rate, "inertial": recording.inertial}
     rates |= {sensor: 1 / typical_step(stream.time_s) for sensor, stream in streams.items() if stream}
     dropouts = next((finding for finding in unit.findings if finding.code == "dropouts"), Finding("", ""))
     moment = dt.datetime(1970, 1, 1) + dt.timedelta(
@@ -130,5 +132,5 @@ def _player(name: str, recording: Recording, settings: Settings) -> InspectedPla
         {sensor: round(rate, 2) for sensor, rate in rates.items() if np.isfinite(rate)},
         dropouts.count or 0,
         dropouts.duration_s or 0.0,
-        unit.findings + (unsupported(unit.track) if unit.track else []),
+        unit.findings + (unsupported(sensors.track) if sensors.track else []),
     )

@@ -14,6 +14,7 @@ from touchline.io.writers import write_csv, write_parquet
 from touchline.report.page import render_report
 from touchline.session.analysis import Analysis
 from touchline.session.sites import Site
+from touchline.session.tables import TRACK_SCHEMA
 from touchline.turns.counts import band
 
 FORMAT_VERSION = 1
@@ -31,7 +32,7 @@ class Results(Analysis):
             Path(folder),
             {
                 "report.html": lambda path: path.write_text(render_report(self), "utf-8"),
-                "tracks.parquet": partial(write_parquet, self.tracks),
+                "tracks.parquet": partial(write_parquet, (p.track() for p in self.players), TRACK_SCHEMA),
                 "summary.csv": partial(write_csv, self.summary),
                 "events.csv": partial(write_csv, self.events),
                 "quality.csv": partial(write_csv, self.quality),

@@ -1,9 +1,11 @@
 """Writing tables: CSV that opens safely and legibly in Excel, and Parquet."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
+from polars.io.plugins import register_io_source
 
 
 def write_csv(table: pl.DataFrame, path: Path) -> None:
@@ -13,10 +15,11 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
     path.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig", newline="")
 
 
-def write_parquet(table: pl.DataFrame, path: Path) -> None:
+def write_parquet(parts: Iterator[pl.DataFrame], schema: pl.Schema, path: Path) -> None:
+    """One table from its parts, without holding them all at once."""
     # Through a file object, so that Polars never takes a folder's name for a web address.
     with path.open("wb") as stream:
         try:
-            table.write_parquet(stream, compression="snappy")
+            register_io_source(lambda *_: parts, schema=schema).sink_parquet(stream, compression="snappy")
         except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
             raise OSError(str(error)) from error

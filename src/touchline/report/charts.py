@@ -51,9 +51,10 @@ def _player(player: Measured) -> dict[str, Any]:
         "keeper": player.is_goalkeeper,
         "window": player.window_s,
     }
-    if player.track.is_empty():
+    track = player.track()
+    if track.is_empty():
         return about
-    time_s = player.track["time_s"].to_numpy()
+    time_s = track["time_s"].to_numpy()
     first = int(time_s[0])
     second = (time_s - first).astype(np.intp)
     seconds = runs_joined(second[1:] == second[:-1])
@@ -65,14 +66,14 @@ def _player(player: Measured) -> dict[str, Any]:
 
     about |= {
         "first": first,
-        "speed": each_second(seconds.reduce(np.maximum, player.track["speed_m_s"].to_numpy()) * 3.6),
+        "speed": each_second(seconds.reduce(np.maximum, track["speed_m_s"].to_numpy()) * 3.6),
     }
     if player.site is None:
         return about
     pitch = player.site.pitch
 
     def places(rows: np.ndarray) -> np.ndarray:
-        chosen = player.track[np.minimum(rows, len(time_s) - 1), ["x_m", "y_m"]].to_numpy()
+        chosen = track[np.minimum(rows, len(time_s) - 1), ["x_m", "y_m"]].to_numpy()
         return pitch.onto(chosen[:, 0] + 1j * chosen[:, 1])
 
     path, events = places(seconds.start), player.events.filter(pl.col("kind").is_in(_KINDS))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import polars as pl
 
@@ -15,8 +15,9 @@ from touchline.session.clock import SessionClock, align_clocks, clock_findings
 from touchline.session.executor import Executor
 from touchline.session.measure import Measured, measure
 from touchline.session.periods import Period, find_periods, given_periods
-from touchline.session.players import Player
+from touchline.session.players import Wearing, join_units
 from touchline.session.roster import absentees, identify
+from touchline.session.shelf import Shelf
 from touchline.session.sites import place_units
 from touchline.session.tables import events_table, quality_table, summary_table
 from touchline.session.units import Input, Unit, prepare
@@ -29,12 +30,16 @@ class Analysis:
     summary: pl.DataFrame
     events: pl.DataFrame
     quality: pl.DataFrame
-    tracks: pl.DataFrame
     periods: list[Period]
     inputs: list[Input]
     settings: Settings
     clock: SessionClock
     players: list[Measured]
+
+    @cached_property
+    def tracks(self) -> pl.DataFrame:
+        """Every cleaned sample. It is the only large table, so it is put together when first asked for."""
+        return pl.concat(player.track() for player in self.players)
 
     @property
     def refused(self) -> list[str]:
@@ -54,43 +59,43 @@ class Analysis:
 
 def analyse_session(sources: Sequence[Source], settings: Settings, executor: Executor) -> Analysis:
     inputs, units, findings = _read(sources, settings, executor)
-    clock, players, found = _assemble(units, settings)
-    findings += found
-    used = {file for player in players for file in player.files}
-    reasons = {finding.file: finding.detail for finding in findings if finding.code == "refused"}
-    inputs = [
-        replace(item, status="refused", reason=reasons[item.file])
-        if item.status == "used" and item.file not in used
-        else item
-        for item in inputs
-    ]
+    names = identify([unit.origin for unit in units], settings)
+    clock, starts, main = align_clocks(units, settings)
+    placements, found = place_units(units, settings)
+    findings += clock_findings(units, settings, clock) + absentees(names, settings) + found
+    wearings = list(map(Wearing, units, starts.tolist(), placements, (~main).tolist()))
 
     if settings.periods:
         periods, found = given_periods(settings, clock)
         findings += found
     else:
-        present = (p.track for p in players if p.track and clock.span_s[0] <= p.start_s <= clock.span_s[1])
-        periods = find_periods(list(present), clock.span_s, settings.kind)
+        periods = find_periods(wearings, clock.span_s, settings.kind)
 
-    work = partial(measure, periods=periods, clock=clock, thresholds=settings.thresholds)
-    measured = executor.map(work, players, "Measuring")
+    shelf = Shelf()
+
+    def measure_player(name: str) -> Measured:
+        own = [wearing for wearing, wearer in zip(wearings, names, strict=True) if wearer == name]
+        player = join_units(name, settings.players.get(name, PlayerSettings()), own)
+        return measure(player, periods, clock, settings.thresholds, shelf)
+
+    players = executor.map(measure_player, sorted(dict.fromkeys(names), key=natural_order), "Measuring")
+    findings += [finding for player in players for finding in player.findings]
     return Analysis(
-        summary_table([row for player in measured for row in player.rows], settings.thresholds),
-        events_table((player.events for player in measured), clock),
-        quality_table([*findings, *(finding for player in measured for finding in player.findings)]),
-        pl.concat((player.track for player in measured), rechunk=False),
+        summary_table([row for player in players for row in player.rows], settings.thresholds),
+        events_table((player.events for player in players), clock),
+        quality_table(f for f in findings if not (settings.date and f.code == "ambiguous_date")),
         periods,
-        inputs,
+        _with_refusals(inputs, players),
         settings,
         clock,
-        measured,
+        players,
     )
 
 
 def _read(
     sources: Sequence[Source], settings: Settings, executor: Executor
 ) -> tuple[list[Input], list[Unit], list[Finding]]:
-    files = executor.map(partial(prepare, settings=settings), sources, "Reading")
+    files = executor.map(partial(prepare, settings=settings, shelf=Shelf()), sources, "Reading")
     inputs = [file.input for file in files]
     findings = [Finding(item.status, item.reason, file=item.file) for item in inputs if item.reason]
     findings += [
@@ -105,31 +110,13 @@ def _read(
     return inputs, units, findings
 
 
-def _assemble(units: list[Unit], settings: Settings) -> tuple[SessionClock, list[Player], list[Finding]]:
-    """Puts the units on one clock and in one frame, and gives each to its player.."""
-    names = identify([unit.origin for unit in units], settings)
-    clock, starts, main = align_clocks(units, settings)
-    findings = clock_findings(units, settings, clock) + absentees(names, settings)
-    sites, found = place_units(units, settings)
-    findings += found
-
-    players: dict[str, Player] = {}
-    for index in sorted(range(len(units)), key=lambda i: (not main[i], starts[i])):
-        unit, name, start = units[index], names[index], float(starts[index])
-        if settings.date:
-            unit.findings = [finding for finding in unit.findings if finding.code != "ambiguous_date"]
-        player = players.setdefault(name, Player(name, settings.players.get(name, PlayerSettings())))
-        try:
-            if not main[index] and player.files and not player.start_s <= start <= player.end_s + 3600:
-                raise RecordingError(
-                    f"is from another day than {name}'s {player.files[0]}. Analyse each session apart."
-                )
-            player.add(unit, start, sites[index])
-        except RecordingError as reason:
-            findings.append(Finding("refused", str(reason), player=name, file=unit.origin.file))
-        else:
-            if not main[index]:
-                detail = "Recorded over 12 hours from the rest. Is it from another session?"
-                findings.append(Finding("another_day", detail, player=name, file=unit.origin.file))
-        unit.track = unit.heart_rate = unit.body = None
-    return clock, [players[name] for name in sorted(players, key=natural_order)], findings
+def _with_refusals(inputs: list[Input], players: list[Measured]) -> list[Input]:
+    """A file that could be read is still refused if no player could use it."""
+    used = {file for player in players for file in player.files}
+    reasons = {f.file: f.detail for player in players for f in player.findings if f.code == "refused"}
+    return [
+        replace(item, status="refused", reason=reasons[item.file])
+        if item.file in reasons.keys() - used
+        else item
+        for item in inputs
+    ]

@@ -18,12 +18,15 @@ from touchline.load.running import RunningLoad
 from touchline.session.clock import SessionClock
 from touchline.session.periods import WHOLE, Period
 from touchline.session.players import Player
+from touchline.session.shelf import Kept, Shelf
 from touchline.session.sites import Site
 from touchline.session.tables import TRACK_SCHEMA
 from touchline.turns.counts import TurnCounts
 from touchline.turns.detect import find_turns
 
 Totals = Callable[[float, float], Mapping[str, float | int]]
+
+_BYTES_A_SAMPLE = 48
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,13 @@ class Measured:
     window_s: tuple[float, float]  # the player's own time: first to last sample, or on to off
     rows: list[dict[str, Any]]
     events: pl.DataFrame
-    track: pl.DataFrame
+    track: Kept[pl.DataFrame]
+    files: list[str]
     findings: list[Finding]
 
 
 def measure(
-    player: Player, periods: Sequence[Period], clock: SessionClock, thresholds: Thresholds
+    player: Player, periods: Sequence[Period], clock: SessionClock, thresholds: Thresholds, shelf: Shelf
 ) -> Measured:
     on, off = _own_time(player, clock)
     sources: list[Totals] = []
@@ -76,7 +80,9 @@ def measure(
                 row |= totals(start, end)
         rows.append(row)
 
-    measured = Measured(
+    samples = _track_table(player.name, player.track)
+    blanks = [replace(finding, player=player.name, file=player.files[0]) for finding in _blanks(player)]
+    return Measured(
         player.name,
         player.settings.position,
         player.settings.is_goalkeeper,
@@ -84,12 +90,10 @@ def measure(
         (on, off),
         rows,
         _located(pl.concat(events).filter(pl.col("time_s").is_between(on, off, "left")), player),
-        _track_table(player.name, player.track),
-        player.findings
-        + [replace(finding, player=player.name, file=player.files[0]) for finding in _blanks(player)],
+        shelf.put(samples, len(samples) * _BYTES_A_SAMPLE),
+        player.files,
+        player.findings + blanks,
     )
-    player.track = player.heart_rate = player.body = None  # a large squad's memory is mostly these
-    return measured
 
 
 def _own_time(player: Player, clock: SessionClock) -> tuple[float, float]:

@@ -10,8 +10,8 @@ from touchline.core.arrays import Floats
 from touchline.core.errors import SettingsError
 from touchline.core.findings import Finding
 from touchline.core.settings import Settings
-from touchline.core.track import Track
 from touchline.session.clock import SessionClock
+from touchline.session.players import Wearing
 from touchline.signal.runs import Runs, runs_where
 
 WHOLE = "all"
@@ -64,9 +64,9 @@ def given_periods(settings: Settings, clock: SessionClock) -> tuple[list[Period]
     ]
 
 
-def find_periods(tracks: Sequence[Track], span_s: tuple[float, float], kind: str | None) -> list[Period]:
+def find_periods(wearings: Sequence[Wearing], span_s: tuple[float, float], kind: str | None) -> list[Period]:
     """Two halves, if the play looks like a match and the settings do not say training; else drills."""
-    speed = _squad_speed(tracks, span_s)
+    speed = _squad_speed(wearings, span_s)
     if len(speed) < _SHORTEST_S:
         return []
     steady = np.convolve(speed, np.ones(_SMOOTHING_S) / _SMOOTHING_S, "same")
@@ -89,28 +89,16 @@ def find_periods(tracks: Sequence[Track], span_s: tuple[float, float], kind: str
     return [period(f"{'Spell' if kind == 'match' else 'Drill'} {i}", run) for i, run in enumerate(spells, 1)]
 
 
-def _squad_speed(tracks: Sequence[Track], span_s: tuple[float, float]) -> Floats:
+def _squad_speed(wearings: Sequence[Wearing], span_s: tuple[float, float]) -> Floats:
     """For each second, the mean speed of the more active two thirds: a bench must not hide the play."""
-    seconds = int(np.ceil(span_s[1] - span_s[0]))
-    if not tracks or seconds < 1:
-        return np.zeros(0)
-    speeds = np.full((len(tracks), seconds), np.nan, np.float32)
-    for row, track in zip(speeds, tracks, strict=True):
-        second = (track.time_s - span_s[0]).astype(np.intp).clip(0, seconds - 1)
-        samples = np.bincount(second, minlength=seconds)
-        np.divide(
-            np.bincount(second, track.speed_m_s, seconds),
-            samples,
-            out=row,
-            where=samples > 0,
-            casting="unsafe",
-        )
-        if track.rate_hz < 1.5:
-            within = slice(second[0], second[-1] + 1)
-            row[within] = np.interp(np.arange(seconds)[within], second, track.speed_m_s)
+    speeds = np.full((len(wearings), int(span_s[1] - span_s[0]) + 2), np.nan, np.float32)
+    for row, wearing in zip(speeds, wearings, strict=True):
+        own = wearing.unit.speed_each_second
+        if not wearing.another_day:
+            row[int(wearing.start_s - span_s[0]) :][: len(own)] = own
     speeds = -np.sort(-speeds, axis=0)
     active = np.ceil(np.isfinite(speeds).sum(axis=0) * 2 / 3)
-    return np.where(np.arange(len(tracks))[:, None] < active, speeds, 0).sum(axis=0) / np.maximum(active, 1)
+    return np.where(np.arange(len(wearings))[:, None] < active, speeds, 0).sum(axis=0) / np.maximum(active, 1)
 
 
 def _spells(bursts: Runs, pause_s: int) -> Runs:

@@ -1,6 +1,6 @@
 """Joining a player's recordings: halves in two files, a swapped vest, the same export twice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -14,15 +14,27 @@ from touchline.core.settings import PlayerSettings
 from touchline.core.stream import Stream
 from touchline.core.track import Track
 from touchline.load.body import BodyLoad
-from touchline.session.sites import Site
+from touchline.session.sites import Placement, Site
 from touchline.session.units import Unit
 
 S = TypeVar("S", bound=Stream)
 
 _BLOCK_S = 10.0  # where recordings overlap, the one being worn is chosen afresh this often
 _MOVING_M_S = 0.8
-_TOGETHER_M = 6.0  # two receivers on one body
+# How far apart, in metres and m/s, two recordings may be and still be of:
+_ONE_BODY, _ONE_RECORDING = (6.0, 1.5), (0.5, 0.1)
+_SAME_DAY_S = 3600.0
 _CONFLICT_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Wearing:
+    """A unit, put on the session's clock and pitch."""
+
+    unit: Unit
+    start_s: float
+    placement: Placement | None
+    another_day: bool
 
 
 @dataclass
@@ -40,54 +52,71 @@ class Player:
     files: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
-    def add(self, unit: Unit, start_s: float, site: Site | None) -> None:
-        """Raises `RecordingError`, and adds nothing, if the unit cannot be this player's too."""
-        track = unit.track and unit.track.shifted(start_s)
-        findings = list(unit.findings)
-        if self.track and track:
-            if site and self.site and site is not self.site:
-                raise RecordingError(
-                    f"is from another ground or system than {self.files[0]}, which is also {self.name}'s. "
-                    "Analyse them apart, or give one to another name under aliases."
-                )
-            if (shared_s := _overlap_s(self.track, track)) > 1:
-                self._refuse_conflict(self.track, track, same_moment=unit.clock.kind != "elapsed")
-                detail = "Covers the same time as another of this player's recordings. That time counts once."
-                findings.append(Finding("overlap", detail, 1, shared_s))
-        self.track = _join(self.track, track, lambda t: t.speed_m_s / t.rate_hz)
-        self.heart_rate = _join(
-            self.heart_rate, unit.heart_rate and unit.heart_rate.shifted(start_s), lambda h: h.bpm
-        )
-        self.body = _join(self.body, unit.body and unit.body.shifted(start_s), lambda b: b.load)
-        self.site = self.site or site
-        self.start_s, self.end_s = (
-            min(self.start_s, start_s),
-            max(self.end_s, round(start_s + unit.duration_s, 6)),
-        )
-        self.files.append(unit.origin.file)
-        self.findings += [replace(finding, player=self.name, file=unit.origin.file) for finding in findings]
 
-    def _refuse_conflict(self, ours: Track, theirs: Track, same_moment: bool) -> None:
-        rows = np.minimum(np.searchsorted(ours.time_s, theirs.time_s - 1e-3), len(ours.time_s) - 1)
-        both = np.abs(ours.time_s[rows] - theirs.time_s) < ours.max_gap_s / 2
-        rows, speed, place = rows[both], theirs.speed_m_s[both], theirs.position_m[both]
-        moving = np.array([ours.speed_m_s[rows], speed]) > _MOVING_M_S
-        unlike_m, unlike_m_s = (_TOGETHER_M, 1.5) if same_moment else (0.5, 0.1)
-        differ = (np.abs(ours.position_m[rows] - place) > unlike_m) | (
-            np.abs(ours.speed_m_s[rows] - speed) > unlike_m_s
-        )
-        if np.count_nonzero(differ & moving.all(axis=0)) > _CONFLICT_SHARE * np.count_nonzero(
-            moving.any(axis=0)
-        ):
-            remedy = "If they are two players, tell them apart by name or under aliases"
+def join_units(name: str, settings: PlayerSettings, wearings: Sequence[Wearing]) -> Player:
+    """A recording that cannot also be this player's is refused, and the others kept."""
+    player = Player(name, settings)
+    for wearing in sorted(wearings, key=lambda w: (w.another_day, w.start_s)):
+        try:
+            findings = wearing.unit.findings + _add(player, wearing)
+        except RecordingError as reason:
+            findings = [Finding("refused", str(reason))]
+        player.findings += [replace(f, player=name, file=wearing.unit.origin.file) for f in findings]
+    return player
+
+
+def _add(player: Player, wearing: Wearing) -> list[Finding]:
+    unit, start_s, placement = wearing.unit, wearing.start_s, wearing.placement
+    findings = []
+    if wearing.another_day:
+        if player.files and not player.start_s <= start_s <= player.end_s + _SAME_DAY_S:
             raise RecordingError(
-                f"shows {self.name} moving otherwise than {self.files[0]} does at the same times. "
-                + (
-                    f"{remedy}."
-                    if same_moment
-                    else f"{remedy}; if two periods, let the time run on between files."
-                )
+                f"is from another day than {player.name}'s {player.files[0]}. Analyse each session apart."
             )
+        findings.append(
+            Finding("another_day", "Recorded over 12 hours from the rest. Is it from another session?")
+        )
+    if placement and player.site and placement.site is not player.site:
+        raise RecordingError(
+            f"is from another ground or system than {player.name}'s {player.files[0]}. "
+            "Analyse them apart, or give one to another name under aliases."
+        )
+
+    sensors = unit.sensors()
+    track = sensors.track and sensors.track.shifted(start_s)
+    track = placement.moved(track) if placement and track else track
+    if player.track and track and (shared_s := _overlap_s(player.track, track)) > 1:
+        clocked = unit.clock.kind != "elapsed"
+        if _conflict(player.track, track, clocked):
+            raise RecordingError(
+                f"shows {player.name} moving otherwise than {player.files[0]} does at the same times. "
+                "If they are two players, tell them apart by name or under aliases"
+                + ("." if clocked else "; if two periods, let the time run on between files.")
+            )
+        detail = "Covers the same time as another of this player's recordings. That time counts once."
+        findings.append(Finding("overlap", detail, 1, shared_s))
+
+    heart_rate = sensors.heart_rate and sensors.heart_rate.shifted(start_s)
+    player.track = _join(player.track, track, lambda t: t.speed_m_s / t.rate_hz)
+    player.heart_rate = _join(player.heart_rate, heart_rate, lambda h: h.bpm)
+    player.body = _join(player.body, sensors.body and sensors.body.shifted(start_s), lambda b: b.load)
+    player.site = placement.site if placement else player.site
+    player.start_s = min(player.start_s, start_s)
+    player.end_s = max(player.end_s, round(start_s + unit.duration_s, 6))
+    player.files.append(unit.origin.file)
+    return findings
+
+
+def _conflict(ours: Track, theirs: Track, clocked: bool) -> bool:
+    """Whether both move, and differently. Without clocks, only a copy is known to be the same moments."""
+    rows = np.minimum(np.searchsorted(ours.time_s, theirs.time_s - 1e-3), len(ours.time_s) - 1)
+    both = np.abs(ours.time_s[rows] - theirs.time_s) < ours.max_gap_s / 2
+    ours, theirs = ours.take(rows[both]), theirs.take(both)
+    moving = np.array([ours.speed_m_s, theirs.speed_m_s]) > _MOVING_M_S
+    apart_m, apart_m_s = _ONE_BODY if clocked else _ONE_RECORDING
+    differ = np.abs(ours.position_m - theirs.position_m) > apart_m
+    differ |= np.abs(ours.speed_m_s - theirs.speed_m_s) > apart_m_s
+    return bool((differ & moving.all(axis=0)).sum() > _CONFLICT_SHARE * moving.any(axis=0).sum())
 
 
 def _overlap_s(one: Stream, other: Stream) -> float:

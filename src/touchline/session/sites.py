@@ -9,12 +9,12 @@ from touchline.clean.pitch import Pitch
 from touchline.core.arrays import Points
 from touchline.core.findings import Finding
 from touchline.core.settings import Settings
+from touchline.core.track import Track
 from touchline.session.units import Unit
 from touchline.signal.geodesy import Frame
 
 _SAME_GROUND_M = 3_000.0
-_SAMPLE_POINTS = 6_000
-_PLAYING_M_S = 1.5  # standing and walking happen anywhere; running, on the pitch
+_SAMPLE_PLACES = 6_000
 _ON_PITCH_SHARE = 0.3
 _SIZES_M = {"rugby": (100.0, 70.0)}
 _USUAL_SIZE_M = (105.0, 68.0)
@@ -28,25 +28,37 @@ class Site:
     frame: Frame | None  # None: a system's own x and y, kept as they are
 
 
-def place_units(units: Sequence[Unit], settings: Settings) -> tuple[list[Site | None], list[Finding]]:
-    """Moves each unit's track into its site's frame. A session has one site, unless files are far apart."""
+@dataclass(frozen=True)
+class Placement:
+    """How one unit's coordinates become its site's. Over a pitch, that is a turn and a shift."""
+
+    site: Site
+    turn: complex = 1 + 0j
+    shift_m: complex = 0j
+
+    def moved(self, track: Track) -> Track:
+        return replace(
+            track,
+            position_m=track.position_m * self.turn + self.shift_m,
+            velocity_m_s=track.velocity_m_s * self.turn,
+        )
+
+
+def place_units(units: Sequence[Unit], settings: Settings) -> tuple[list[Placement | None], list[Finding]]:
+    """A placement for each unit that has positions. A session has one site, unless files are far apart."""
     grounds: list[list[int]] = []
     for index, unit in enumerate(units):
-        if unit.track and unit.track.position_rate_hz:
+        if len(unit.places_m):
             ground = next((g for g in grounds if _same_ground(units[g[0]].frame, unit.frame)), None)
             if ground is None:
                 grounds.append(ground := [])
             ground.append(index)
 
-    sites: list[Site | None] = [None] * len(units)
+    placements: dict[int, Placement] = {}
     findings = []
     for ground in grounds:
-        members = [units[index] for index in ground]
-        site = _site(members, settings)
-        for index in ground:
-            _move(units[index], site.frame)
-            sites[index] = site
-        if site.pitch.estimated:
+        placements |= zip(ground, _place([units[index] for index in ground], settings), strict=True)
+        if (site := placements[ground[0]].site).pitch.estimated:
             remedy = "Give its corners in club.toml to place it exactly."
             if settings.pitches:
                 remedy = "The squad was on none of the pitches in club.toml."
@@ -54,72 +66,52 @@ def place_units(units: Sequence[Unit], settings: Settings) -> tuple[list[Site | 
             findings.append(Finding("pitch_estimated", detail.strip()))
     if len(grounds) > 1:
         detail = "Files are from different grounds or systems, so x and y do not compare between them."
-        findings.append(Finding("several_frames", detail, len(grounds)))
-    return sites, list(dict.fromkeys(findings))
+        findings.append(Finding("several_frames", detail))
+    return [placements.get(index) for index in range(len(units))], list(dict.fromkeys(findings))
 
 
 def _same_ground(one: Frame | None, other: Frame | None) -> bool:
     if one is None or other is None:
         return one is other
-    return bool(
-        abs(one.project(np.array([other.lat]), np.array([other.lon]))[0] - one.anchor) < _SAME_GROUND_M
-    )
+    return abs(one.place_of(other, other.anchor) - one.anchor) < _SAME_GROUND_M
 
 
-def _site(units: Sequence[Unit], settings: Settings) -> Site:
-    # The longest recording ties its x and y to the Earth most exactly.
+def _place(units: Sequence[Unit], settings: Settings) -> list[Placement]:
+    # Of the files that give corners, the longest ties its x and y to the Earth most exactly.
     cornered = max(
         (u for u in units if u.pitch_corners is not None), key=lambda u: u.duration_s, default=None
     )
-    frame = units[0].frame and Frame(units[0].frame.lat, units[0].frame.lon)
-    if cornered:
-        frame = cornered.frame
-        for unit in units:
-            if np.all(unit.pitch_corners == cornered.pitch_corners):
-                unit.frame = frame
-    points = np.concatenate(
-        [_into(frame, unit, _sample(unit, _SAMPLE_POINTS // len(units) + 1)) for unit in units]
-    )
+    corners = cornered.pitch_corners if cornered else None
+    first = (cornered or units[0]).frame
+    if first is None:
+        site = Site(_pitch([unit.places_m for unit in units], corners, None, settings), None)
+        return [Placement(site)] * len(units)
 
-    pitch = None
-    if frame is not None:
-        known = [
+    frame = first if cornered else Frame(first.lat, first.lon)
+    own = [first if cornered and np.all(u.pitch_corners == corners) else u.frame or first for u in units]
+    places = [frame.project(*theirs.locate(unit.places_m)) for unit, theirs in zip(units, own, strict=True)]
+    pitch = _pitch(places, corners, frame, settings)
+    along = frame.moved(pitch.corner, pitch.direction)
+    site = Site(replace(pitch, corner=0j, direction=1 + 0j), along)
+    turns = [theirs.axis / along.axis for theirs in own]
+    return [
+        Placement(site, turn, along.place_of(theirs, theirs.anchor) - theirs.anchor * turn)
+        for theirs, turn in zip(own, turns, strict=True)
+    ]
+
+
+def _pitch(places: list[Points], corners: Points | None, frame: Frame | None, settings: Settings) -> Pitch:
+    """The club's pitch that the squad was on; else the one in the files; else an estimate."""
+    points = np.concatenate(places)
+    points = points[:: len(points) // _SAMPLE_PLACES + 1]
+    if frame and settings.pitches:
+        known = (
             Pitch.from_corners(frame.project(*np.array(p.corners).T), name)
             for name, p in settings.pitches.items()
-        ]
-        shares = [(pitch.holds(points).mean(), pitch.holds(points, 0).mean()) for pitch in known]
-        if known and max(shares)[0] >= _ON_PITCH_SHARE:
-            pitch = known[shares.index(max(shares))]
-    if pitch is None and cornered and cornered.pitch_corners is not None:
-        pitch = Pitch.from_corners(cornered.pitch_corners)
-    pitch = pitch or Pitch.estimated_from(
-        points, _SIZES_M.get(settings.preset, _USUAL_SIZE_M), own_axes=frame is None
-    )
-    if frame is None:
-        return Site(pitch, None)
-    return Site(replace(pitch, corner=0j, direction=1 + 0j), frame.moved(pitch.corner, pitch.direction))
-
-
-def _sample(unit: Unit, count: int) -> Points:
-    assert unit.track is not None
-    placed = np.isfinite(unit.track.position_m.real)
-    playing = placed & (unit.track.speed_m_s > _PLAYING_M_S)
-    rows = np.flatnonzero(playing if playing.any() else placed)
-    return unit.track.position_m[rows[:: len(rows) // count + 1]]
-
-
-def _into(frame: Frame | None, unit: Unit, points: Points) -> Points:
-    return frame.project(*unit.frame.locate(points)) if frame and unit.frame else points
-
-
-def _move(unit: Unit, frame: Frame | None) -> None:
-    if frame and unit.frame and unit.track:
-        # Over a pitch, one flat frame is a turn and a shift of another.
-        turn = unit.frame.axis / frame.axis
-        pivot = np.array([unit.frame.anchor])
-        unit.track = replace(
-            unit.track,
-            position_m=unit.track.position_m * turn + (_into(frame, unit, pivot) - pivot * turn),
-            velocity_m_s=unit.track.velocity_m_s * turn,
         )
-        unit.frame = frame
+        best = max(known, key=lambda pitch: (pitch.holds(points).mean(), pitch.holds(points, 0).mean()))
+        if best.holds(points).mean() >= _ON_PITCH_SHARE:
+            return best
+    if corners is not None:
+        return Pitch.from_corners(corners)
+    return Pitch.estimated_from(points, _SIZES_M.get(settings.preset, _USUAL_SIZE_M), own_axes=frame is None)

@@ -29,14 +29,16 @@ _QUALITY = {
     "duration_s": pl.Float64,
     "detail": pl.String,
 }
-TRACK_SCHEMA = {
-    "player": pl.String,
-    "time_s": pl.Float64,
-    "x_m": pl.Float64,
-    "y_m": pl.Float64,
-    "speed_m_s": pl.Float32,
-    "accel_m_s2": pl.Float32,
-}
+TRACK_SCHEMA = pl.Schema(
+    {
+        "player": pl.String,
+        "time_s": pl.Float64,
+        "x_m": pl.Float64,
+        "y_m": pl.Float64,
+        "speed_m_s": pl.Float32,
+        "accel_m_s2": pl.Float32,
+    }
+)
 
 
 def summary_table(rows: Sequence[Mapping[str, Any]], thresholds: Thresholds) -> pl.DataFrame:

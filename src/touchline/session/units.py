@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from touchline.clean.recording import CleanFixes, clean_fixes, clean_heart_rate
 from touchline.clean.stamps import order_stamps
-from touchline.core.arrays import Points
+from touchline.core.arrays import Floats, Points
 from touchline.core.errors import NotARecording, RecordingError
 from touchline.core.findings import Finding
 from touchline.core.recording import Clock, HeartRate, Origin, Recording
@@ -15,23 +17,37 @@ from touchline.core.track import Track
 from touchline.io.reader import read_source
 from touchline.io.sources import Source
 from touchline.load.body import BodyLoad, is_still, measure_body_load
+from touchline.session.shelf import Kept, Shelf
 from touchline.signal.geodesy import Frame
+from touchline.signal.resample import bridge_line
+from touchline.signal.runs import runs_joined
+
+_PLAYING_M_S = 1.5  # standing and walking happen anywhere; running, on the pitch
+_SAMPLE_PLACES = 2_000
 
 
-@dataclass
+@dataclass(frozen=True)
+class Sensors:
+    track: Track | None = None
+    heart_rate: HeartRate | None = None
+    body: BodyLoad | None = None
+
+
+@dataclass(frozen=True)
 class Unit:
-    """One device's cleaned recording. Its streams' times count from `start_s`, which is on `clock`."""
+    """One device's cleaned recording. Its sensors' times count from `start_s`, which is on `clock`."""
 
     origin: Origin
     clock: Clock
     start_s: float
     duration_s: float
-    track: Track | None
-    heart_rate: HeartRate | None
-    body: BodyLoad | None
+    sensors: Kept[Sensors]
     frame: Frame | None
     pitch_corners: Points | None
     findings: list[Finding]
+    # Enough of the track to find the squad's pitch and periods from.
+    places_m: Points
+    speed_each_second: Floats
 
 
 @dataclass(frozen=True)
@@ -52,22 +68,22 @@ class Prepared:
     refusals: list[str] = field(default_factory=list)  # of single players, in a file that holds others
 
 
-def prepare(source: Source, settings: Settings) -> Prepared:
+def prepare(source: Source, settings: Settings, shelf: Shelf) -> Prepared:
     try:
-        return _prepare(source, settings)
+        return _prepare(source, settings, shelf)
     except NotARecording as reason:
         return Prepared(Input(source.name, "skipped", str(reason)))
     except RecordingError as reason:
         return Prepared(Input(source.name, "refused", str(reason)))
 
 
-def _prepare(source: Source, settings: Settings) -> Prepared:
+def _prepare(source: Source, settings: Settings, shelf: Shelf) -> Prepared:
     contents = read_source(source, settings.formats, gyroscope=False)
     units, refusals, several = [], [], len(contents.recordings) > 1
     while contents.recordings:  # let go of each player's raw samples as soon as they are cleaned
         recording = contents.recordings.pop(0)
         try:
-            units.append(clean_unit(recording, settings.thresholds))
+            units.append(clean_unit(recording, settings.thresholds, shelf))
         except RecordingError as reason:
             refusals.append(f"{recording.origin.player}: {reason}" if several else str(reason))
     if not units:
@@ -76,7 +92,7 @@ def _prepare(source: Source, settings: Settings) -> Prepared:
     return Prepared(used, units, refusals)
 
 
-def clean_unit(recording: Recording, thresholds: Thresholds) -> Unit:
+def clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> Unit:
     recording = order_stamps(recording)
     start, findings = recording.start_s, list(recording.findings)
     duration = round(recording.end_s - start, 6)
@@ -90,24 +106,38 @@ def clean_unit(recording: Recording, thresholds: Thresholds) -> Unit:
         heart_rate, found = clean_heart_rate(recording.heart_rate.shifted(-start))
         findings += found
     if recording.inertial and recording.origin.leg:
-        detail = (
-            "Accelerometer load and impacts are blank: they are defined for a unit on the trunk, not the leg."
-        )
+        detail = "Accelerometer load and impacts are blank: they are defined for the trunk, not the leg."
         findings.append(Finding("leg_worn", detail))
     elif recording.inertial and not (fixes.never_moved and is_still(recording.inertial)):
         body, found = measure_body_load(recording.inertial, thresholds.impact_g)
         body = body and body.shifted(-start)
         findings += found
 
+    streams = (fixes.track, heart_rate, body)
+    size = sum(values.nbytes for stream in streams if stream for values in stream.arrays().values())
     return Unit(
         recording.origin,
         recording.clock,
         start,
         duration,
-        fixes.track,
-        heart_rate,
-        body,
+        shelf.put(Sensors(*streams), size),
         fixes.frame,
         recording.pitch_corners,
         findings,
+        _places(fixes.track) if fixes.track else np.zeros(0, complex),
+        _speed_each_second(fixes.track) if fixes.track else np.zeros(0),
     )
+
+
+def _places(track: Track) -> Points:
+    placed = np.isfinite(track.position_m.real)
+    playing = placed & (track.speed_m_s > _PLAYING_M_S)
+    rows = np.flatnonzero(playing if playing.any() else placed)
+    return track.position_m[rows[:: len(rows) // _SAMPLE_PLACES + 1]]
+
+
+def _speed_each_second(track: Track) -> Floats:
+    second = np.floor(track.time_s)
+    seconds = runs_joined(second[1:] == second[:-1])
+    means = seconds.reduce(np.add, track.speed_m_s) / seconds.lengths
+    return bridge_line(np.arange(second[-1] + 1), second[seconds.start], means, track.max_gap_s + 1)

@@ -48,6 +48,10 @@ class Frame:
         flat = (points - self.anchor) * self.axis
         return self.lat + flat.imag / north, _wrapped(self.lon + flat.real / east)
 
+    def place_of(self, other: "Frame", point: complex) -> complex:
+        """Where a point of another frame is in this one."""
+        return complex(self.project(*other.locate(np.array([point])))[0])
+
     def moved(self, origin: complex, direction: complex) -> Self:
         """The frame whose (0, 0) and x axis are the given point and direction of this one."""
         return replace(self, anchor=(self.anchor - origin) / direction, axis=self.axis * direction)
