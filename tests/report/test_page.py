@@ -131,6 +131,7 @@ def test_odd_names_and_partial_data(folder, tmp_path, show):
     folder.add(laps(0.3), "Brief.csv")
     folder.add("", "<i>.csv")
     page = show(folder.analyse(name=name).write(tmp_path / "out"))
+    page.select_option("#choice", index=0)
     for _ in range(4):
         page.get_by_label("Next player").click()
     assert page.locator("h1").inner_text() == page.locator("#card h2").inner_text() == name

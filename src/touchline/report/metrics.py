@@ -16,7 +16,12 @@ class Metric:
     in_table: bool = True
 
     def show(self, value: float | None) -> str:
-        return "–" if value is None else f"{value * self.scale:,.{self.decimals}f}"
+        return "–" if value is None else rounded(value * self.scale, self.decimals)
+
+
+def rounded(value: float, decimals: int) -> str:
+    # Halves go up, as in the browser, so that the table and a player's page agree.
+    return f"{value + 1e-9:,.{decimals}f}"
 
 
 def km_h(speed_m_s: float) -> str:

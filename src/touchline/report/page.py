@@ -49,7 +49,7 @@ def render_report(analysis: Analysis) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     return environment.from_string(_asset("assets/report.html")).render(
-        title=settings.name or ("Match" if analysis.is_match else "Training"),
+        title=settings.name or ("match" if analysis.is_match else settings.kind or "session").capitalize(),
         facts=_facts(analysis),
         simulated=settings.simulated,
         periods=periods,

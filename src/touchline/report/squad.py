@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from touchline.report.metrics import Metric, coverage_of
+from touchline.report.metrics import Metric, coverage_of, rounded
 from touchline.session.measure import Measured
 
 Row = Mapping[str, Any]
@@ -30,6 +30,10 @@ class Line:
     player: Measured
     row: Row
     cells: list[Cell]
+
+    @property
+    def minutes(self) -> str:
+        return rounded(self.row["duration_s"] / 60, int(self.row["duration_s"] < 60))
 
 
 @dataclass(frozen=True)

@@ -129,6 +129,6 @@ addEventListener("resize", () => {
   drawnWidth = innerWidth;
 });
 
-view.player = Math.max(session.players.findIndex((player) => player.speed && !player.keeper), 0);
+view.player = d3.maxIndex(session.players, (player) => player.rows[0].distance_m ?? 0);
 document.body.classList.add("scripted");
 draw();
