@@ -59,14 +59,17 @@ def simulated() -> None:
         "poor GPS": [poor_gps(player, rng) for player in players],
     }
     print(f"Simulated: {len(players)} players, {sum(len(player.turns) for player in players)} turns")
+    efforts = {}
     for name, squad in sensors.items():
         results = analysed(squad)
         error = totals(results)["distance_m"].to_numpy() / [player.distance_m for player in players] - 1
+        efforts[name] = (totals(results)["accelerations"] + totals(results)["decelerations"]).sum()
         turns = results.events.filter(kind="turn")
         score = score_turns([(turns.filter(player=str(n)), player.turns) for n, player in enumerate(players)])
         print(
             f"| {name} | {max(error, key=abs):+.2%} | {score.f1:.3f} | {score.count_error:+.1%} "
-            f"| {score.mean_angle_error_deg:.1f}° | {score.side_accuracy:.1%} |"
+            f"| {score.mean_angle_error_deg:.1f}° | {score.side_accuracy:.1%} "
+            f"| {efforts[name] / efforts['clean positions']:.0%} |"
         )
 
 

@@ -263,3 +263,41 @@ def test_distance_on_simulated_play(folder, seed):
     jittered = table.with_columns(TIME + rng.normal(0, 0.01, len(table)))
     for faulty in (jittered, table.filter(rng.uniform(size=len(table)) > 0.05)):
         assert folder.row(faulty)["distance_m"] == approx(movement.distance_m, rel=0.01)
+
+
+@pytest.mark.parametrize("zeros", [during(60, 121), during(50, 50.55), during(50, 53)])
+def test_a_speed_that_stalls_at_zero_while_the_player_runs_on(folder, zeros):
+    assert_untouched(folder.row(changed(laps().with_columns(speed_m_s=4.0), zeros, speed_m_s=0.0)))
+
+
+def test_a_leap_in_speed_that_the_positions_do_not_show(folder):
+    assert_untouched(folder.row(changed(laps().with_columns(speed_m_s=4.0), during(50, 51), speed_m_s=11.4)))
+
+
+def test_spikes_in_a_slow_walk_are_not_a_wrong_unit(folder):
+    spikes = during(100, 101) | during(300, 301) | during(400, 401)
+    row = folder.row(changed(laps(600, speed=0.8), spikes, x_m=pl.col("x_m") + 50))
+    assert row["distance_m"] == approx(480, rel=0.003)
+
+
+def test_a_wandering_position_does_not_overrule_a_standing_speed(folder):
+    wander = np.random.default_rng(4).normal(0, 0.12, (2, 6001)).cumsum(axis=1)
+    row = folder.row(laps(600).with_columns(x_m=wander[0] + 50, y_m=wander[1] + 50, speed_m_s=0.03))
+    assert (row["distance_m"] or 18) == approx(18)
+
+
+def test_sharp_corners_in_clean_positions_are_not_cut(folder):
+    row = folder.row(laps().select("time_s", x_m=5 + ((TIME * 4) % 40 - 20).abs(), y_m=9.0))
+    assert (row["distance_m"], row["accelerations"], row["turns"]) == (approx(480), 0, 23)
+
+
+@pytest.mark.parametrize(("rows", "stamp"), [(1, -1500), (300, -54_000)])
+def test_first_rows_stamped_long_before_the_rest(folder, rows, stamp):
+    table = changed(in_degrees(laps(150)), rows / 10 > TIME, time_s=stamp, lat=0.0, lon=0.0)
+    row = folder.row(stamped(table, spelling="%H:%M:%S%.3f"))
+    assert (row["duration_s"], row["coverage"]) == approx((150 - rows / 10, 1))
+
+
+def test_one_sensor_stopping_early_does_not_cut_the_others(folder):
+    imu = {f"accel_{axis}_g": pl.when(TIME < 600).then(1.0) for axis in "xyz"}
+    assert folder.row(speeds((0, 3), (5400, 3)).with_columns(**imu))["distance_m"] == approx(16_200)

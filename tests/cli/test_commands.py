@@ -12,6 +12,7 @@ from pytest import approx
 
 from touchline.cli import main
 from touchline.io.folder import RESULT_FILES
+from touchline.session import units
 
 from support import laps, speeds
 
@@ -139,3 +140,15 @@ def test_help_loads_no_heavy_library():
     )
     assert "analyse" in process.stdout
     assert not any(library in process.stderr for library in ("numpy", "polars", "scipy", "pydantic"))
+
+
+def test_a_fault_in_one_file_does_not_stop_the_others(folder, monkeypatch):
+    def failing(source, *arguments, **options):
+        return 1 / 0 if source.name == "Bea.csv" else real(source, *arguments, **options)
+
+    real = units.read_source
+    monkeypatch.setattr(units, "read_source", failing)
+    folder.add(laps(), "Bea.csv")
+    results = folder.analyse(laps())
+    assert [player.name for player in results.players] == ["Ana"]
+    assert "ZeroDivisionError" in results.refused[0]

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import touchline
+from touchline.session.units import UNFORESEEN
 
 from support import in_degrees, laps, stamped
 
@@ -47,8 +48,10 @@ def damaged(rng):
 def test_damaged_files(folder, tmp_path, seed):
     rng, analysed = np.random.default_rng(seed), 0
     for _ in range(40):
-        with contextlib.suppress(touchline.TouchlineError):
-            results = folder.analyse(damaged(rng))
+        (inspection,) = touchline.inspect(folder.add(damaged(rng)))
+        assert UNFORESEEN not in (inspection.reason or "")
+        with contextlib.suppress(touchline.RecordingError):
+            results = folder.analyse()
             results.write(tmp_path / "out")
             assert (results.summary["max_speed_m_s"].fill_null(0) <= 12.5).all()
             assert results.summary["coverage"].fill_null(0).is_between(0, 1).all()

@@ -152,3 +152,16 @@ def test_a_leg_worn_file_belongs_to_its_player_and_gives_no_trunk_load(folder):
         ("Ana", "right"),
     ]
     assert folder.row()["accelerometer_load"] is None
+
+
+def test_a_100_hz_export_pasted_in_twice_counts_once(folder):
+    WRITERS["statsports-extended"](path := folder.path / "Ana.csv")
+    row = folder.row(path.read_text() * 2)
+    assert (row["distance_m"], row["accelerometer_load"]) == approx((480, 60), rel=0.003)
+
+
+def test_catapult_whose_start_excel_has_rounded_falls_back_on_its_stamps(folder):
+    WRITERS["catapult-openfield"](path := folder.path / "Ana.csv")
+    saved = path.read_text().replace(f"{START.timestamp() * 100:.0f}", "1.78919E+11")
+    results = folder.analyse(saved, time_zone="Australia/Sydney", date=START.date())
+    assert (results.clock.at(0), whole(results)["distance_m"]) == (START, approx(480))

@@ -1,7 +1,9 @@
+import zipfile
+
 import pytest
 
 import touchline
-from touchline.io.settings_file import load_settings
+from touchline.api.analysis import find_session
 
 from support import laps
 
@@ -18,24 +20,26 @@ aliases = [12]
 
 
 def test_the_session_overrides_the_club_which_overrides_the_preset(folder):
+    folder.add(laps(5))
     (folder.path.parent / "club.toml").write_text(CLUB)
     folder.add('[thresholds]\nimpact_g = 8\n[players."player one"]\naliases = ["12"]', "session.toml")
-    settings = load_settings([folder.path])
+    settings = find_session(folder.path, None)[1]
     limits = settings.thresholds
     assert (limits.sprint_m_s, limits.high_speed_m_s, limits.impact_g) == (7, 5.5, 8)
     assert [(p.aliases, p.position) for p in settings.players.values()] == [
         (("07", "12"), "wing"),
         ((), None),
     ]
-    assert load_settings(
-        [folder.path], given={"preset": "soccer-women"}
-    ).thresholds.sprint_m_s == pytest.approx(23 / 3.6)
+    assert find_session(folder.path, None, {"preset": "soccer-women"})[
+        1
+    ].thresholds.sprint_m_s == pytest.approx(23 / 3.6)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_settings_as_an_editor_saves_them(folder, encoding):
+    folder.add(laps(5))
     folder.add('Name = "Entraînement à Genève"\r\nKIND = "Match"\r\n'.encode(encoding), "session.toml")
-    settings = load_settings([folder.path])
+    settings = find_session(folder.path, None)[1]
     assert (settings.name, settings.kind) == ("Entraînement à Genève", "match")
 
 
@@ -67,3 +71,10 @@ def test_a_wrong_setting_names_the_file_and_the_remedy(folder, text, message):
     folder.add(text, "session.toml")
     with pytest.raises(touchline.SettingsError, match=f"session.toml: .*{message}"):
         folder.analyse(laps(5))
+
+
+def test_settings_inside_an_archive_apply(tmp_path):
+    with zipfile.ZipFile(tmp_path / "day.zip", "w") as archive:
+        archive.writestr("day/Ana.csv", laps().write_csv())
+        archive.writestr("day/Session.toml", "[players.Ana]\non = 60")
+    assert touchline.analyse(tmp_path / "day.zip").summary["duration_s"][0] == 60

@@ -183,3 +183,38 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(folder, monkeypatch):
     monkeypatch.setattr(text, "MAX_FILE_BYTES", 1 << 20)
     with pytest.raises(touchline.RecordingError, match="holds over"):
         folder.analyse(gzip.compress(b"time_s,speed_m_s\n" + b"0,0\n" * 1_000_000))
+
+
+def test_seconds_beside_coarse_stamps_start_when_the_stamps_say(folder):
+    def player(name, start):
+        return laps(30).with_columns(stamped(laps(30), start, "%H:%M:%S")["time"], player=pl.lit(name))
+
+    results = folder.analyse(
+        pl.concat([player("A", "2026-09-12T15:00:00.4"), player("B", "2026-09-12T15:30:00.4")])
+    )
+    assert [p.window_s for p in results.players] == [approx((0, 30)), approx((1800, 1830))]
+    assert results.clock.at(0).time().isoformat() == "15:00:00.400000"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("%M:%S%.3f", "%M:%S%.3f"), ("%H:%M:%S%.3fZ", "%Y-%m-%dT%H:%M:%S%.3fZ")]
+)
+def test_partial_clocks_keep_players_in_step(folder, first, second):
+    folder.add(stamped(laps(30), "2026-09-12T14:59:50", first), "A.csv")
+    folder.add(stamped(laps(30), "2026-09-12T15:00:10", second), "B.csv")
+    assert [p.window_s[0] for p in folder.analyse(time_zone="Europe/London").players] == approx([0, 20])
+
+
+def test_parquet_with_durations(folder):
+    laps(30).select(
+        "x_m", "y_m", time=pl.duration(milliseconds=(pl.col("time_s") * 1000).round())
+    ).write_parquet(folder.path / "x.parquet")
+    assert folder.row()["distance_m"] == approx(120, rel=0.003)
+
+
+def test_a_player_lost_to_an_unquoted_comma_is_named(folder):
+    rows = pl.concat(
+        [laps(30).select(pl.lit(name).alias("player"), pl.all()) for name in ("A", "B", "Smith; John")]
+    )
+    results = folder.analyse(rows.write_csv().replace(";", ","))
+    assert (len(results.players), [message[:15] for message in results.refused]) == (2, ["Ana.csv: Smith:"])

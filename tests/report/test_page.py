@@ -71,6 +71,7 @@ def test_sorting_and_the_period_switch(demo, show):
 def test_comparing_with_the_position(demo, show):
     results, out = demo
     page = show(out / "report.html")
+    page.select_option("#choice", label="Defender 2")
     tick = "getComputedStyle(document.querySelector('.squad i'), '::after').left"
     before = page.evaluate(tick)
     page.get_by_role("button", name="Position").click()

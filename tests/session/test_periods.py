@@ -107,3 +107,14 @@ def test_halves_are_found_without_settings(demo):
     assert [(p.name, p.swap_ends) for p in periods] == [("First half", False), ("Second half", True)]
     # The squad walks out for 50 s before the second half, and back to the bench after each.
     assert [t for p in periods for t in (p.start_s, p.end_s)] == approx([0, 2820, 3720, 6600], abs=60)
+
+
+def test_a_long_stoppage_does_not_make_the_warm_up_a_half(folder):
+    spells = [(300, 1800), (2400, 3600), (3900, 5220), (6120, 9120)]
+    knots = [knot for a, b in spells for knot in ((a - 1, 0), (a, 2), (b, 2), (b + 1, 0))]
+    periods = folder.analyse(speeds((0, 0), *knots, rate=2), kind="match").periods
+    assert [(p.name, p.start_s, p.end_s) for p in periods] == [
+        ("Warm-up", 300, approx(1800, abs=1)),
+        ("First half", 2400, approx(5220, abs=1)),
+        ("Second half", 6120, approx(9120, abs=1)),
+    ]

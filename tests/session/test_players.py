@@ -114,3 +114,33 @@ def test_leaving_early_lowers_duration_and_a_dropout_lowers_coverage(folder):
     folder.add(RUN.filter(~during(60.05, 120)), "Patchy.csv")
     rows = folder.analyse().summary.filter(period="all").select("duration_s", "coverage").rows()
     assert rows == [(120, 1), (240, 0.75)]
+
+
+def test_a_stray_file_from_last_week_moves_nothing(folder):
+    folder.add(stamped(RUN), "A.csv")
+    folder.add(stamped(RUN.head(600), "2026-09-05T15:00:00"), "0ld.csv")
+    results = folder.analyse(periods=[{"name": "Start", "start": 0, "end": 60}])
+    assert results.summary.filter(period="Start")["player", "duration_s"].rows() == [("0ld", 0), ("A", 60)]
+    assert results.quality.filter(finding="another_day")["file"].to_list() == ["0ld.csv"]
+
+
+@pytest.mark.parametrize("slow_first", [False, True])
+def test_a_slow_copy_does_not_blank_a_fast_recording(folder, slow_first):
+    folder.add(stamped(RUN[::10]), "07.csv" if slow_first else "12.csv")
+    folder.add(stamped(RUN), "12.csv" if slow_first else "07.csv")
+    row = folder.row(players=ROSTER)
+    assert (row["distance_m"], row["accelerations"], row["turns"]) == (approx(960, rel=0.003), 0, 0)
+
+
+def test_turns_have_their_own_coverage(folder):
+    folder.add(speeds((0, 4), (59.9, 4)), "07.csv")
+    folder.add(RUN.filter(TIME >= 60), "12.csv")
+    row = folder.row(players=ROSTER)
+    assert (row["coverage"], row["turn_coverage"], row["turns"]) == approx((1, 0.75, 0), abs=0.001)
+
+
+def test_a_substitute_whose_vest_died_is_blank_and_stops_nothing(folder):
+    folder.add(RUN.head(600), "Sub.csv")
+    results = folder.analyse(RUN, players={"Sub": {"on": 120}})
+    assert [whole(results, name)["distance_m"] for name in ("Ana", "Sub")] == [approx(960, rel=0.003), None]
+    assert "no_recording" in findings(results)

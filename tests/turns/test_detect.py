@@ -53,6 +53,15 @@ def test_a_turn_is_measured(folder, angle, side, band, degrees):
     assert counted == {"turns", f"turns_{side}", f"turns_{band}", f"turns_{band}_{side}"}
 
 
+def test_a_rounded_turn_that_slows_right_down_is_one_turn(folder):
+    time = np.arange(1201) / 100
+    through = np.clip((time - 5) / 1.8, 0, 1)
+    velocity = 5 * (1 - 0.75 * np.sin(np.pi * through)) * np.exp(1j * np.radians(150) * through)
+    place = np.cumsum(velocity) / 100 + 9
+    turns = folder.analyse(pl.DataFrame({"time_s": time, "x_m": place.real, "y_m": place.imag})[::10]).events
+    assert turns.filter(kind="turn").select("time_s", "angle_deg").rows() == [approx((5.9, 150), rel=0.04)]
+
+
 @pytest.mark.parametrize("second", [80, -80])
 def test_two_turns_close_together(folder, second):
     script = running(4)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from touchline.api.results import Results
+from touchline.core.errors import UsageError
+from touchline.core.settings import Settings
 from touchline.io.settings_file import load_settings
-from touchline.io.sources import find_sources
+from touchline.io.sources import Source, find_sources
 from touchline.session.analysis import analyse_session
 from touchline.session.executor import LocalExecutor, Progress
 
@@ -38,15 +40,21 @@ def analyse(
         RecordingError: Every recording was refused.
         UsageError: A path does not exist or holds no recording, or a setting is wrong.
     """
-    places = as_paths(paths)
-    sources = find_sources(places)
-    given = {**(settings or {}), **({"preset": preset} if preset else {})}
-    chosen = load_settings(places, as_paths(session)[0] if session else None, given)
+    sources, chosen = find_session(
+        paths, session, {**(settings or {}), **({"preset": preset} if preset else {})}
+    )
     return Results(**vars(analyse_session(sources, chosen, LocalExecutor(progress))))
 
 
 analyze = analyse
 
 
-def as_paths(paths: Paths) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+def find_session(
+    paths: Paths, session: PathLike | None, given: Mapping[str, Any] | None = None
+) -> tuple[list[Source], Settings]:
+    """The files that may be recordings, and the settings that apply to them."""
+    places = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    found = find_sources(places)
+    if not (sources := [source for source in found if not source.is_settings]):
+        raise UsageError(f"{', '.join(map(str, places)) or 'the call'}: holds no recording.")
+    return sources, load_settings(places, found, Path(session) if session else None, given)

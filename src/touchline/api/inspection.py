@@ -1,26 +1,24 @@
 """`touchline.inspect` and `touchline.read`: what files are, and what is in them."""
 
-import datetime as dt
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from touchline.api.analysis import PathLike, Paths, as_paths
-from touchline.core.errors import NotARecording, RecordingError, UsageError
+from touchline.api.analysis import PathLike, Paths, find_session
+from touchline.core.errors import NotARecording, RecordingError
 from touchline.core.findings import Finding
 from touchline.core.recording import Recording
 from touchline.core.settings import Settings
-from touchline.core.stream import Stream
 from touchline.io.reader import read_source
-from touchline.io.settings_file import load_settings
-from touchline.io.sources import Source, find_sources
+from touchline.io.sources import Source
 from touchline.load.rates import unsupported
+from touchline.session.clock import local_time
 from touchline.session.executor import LocalExecutor, Progress
 from touchline.session.roster import identify
 from touchline.session.shelf import Shelf
-from touchline.session.units import clean_unit
+from touchline.session.units import Unit, prepare
 from touchline.signal.stamps import typical_step
 
 
@@ -47,25 +45,30 @@ class Inspection:
     """What a file is, and how it will be read."""
 
     file: str
-    status: Literal["readable", "refused", "skipped"]
+    status: Literal["used", "refused", "skipped"]
     reason: str | None = None
     format: str | None = None
     columns: list[InspectedColumn] = field(default_factory=list)
     unused_columns: list[str] = field(default_factory=list)
     players: list[InspectedPlayer] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def any_refused(self) -> bool:
+        return self.status == "refused" or any(finding.code == "refused" for finding in self.findings)
 
 
 def inspect(
     paths: Paths, *, session: PathLike | None = None, progress: Progress | None = None
 ) -> list[Inspection]:
     """Each file's format, columns and units, and each player's rates, gaps and repairs."""
-    sources, settings = _find(paths, session)
+    sources, settings = find_session(paths, session)
     return LocalExecutor(progress).map(partial(_inspect, settings=settings), sources, "Reading")
 
 
 def read(paths: Paths, *, session: PathLike | None = None) -> list[Recording]:
     """The raw samples in standard units, a recording for each unit in each file."""
-    sources, settings = _find(paths, session)
+    sources, settings = find_session(paths, session)
     recordings = []
     for source in sources:
         try:
@@ -77,48 +80,36 @@ def read(paths: Paths, *, session: PathLike | None = None) -> list[Recording]:
     return recordings
 
 
-def _find(paths: Paths, session: PathLike | None) -> tuple[list[Source], Settings]:
-    places = as_paths(paths)
-    if not (sources := find_sources(places)):
-        raise UsageError(f"{', '.join(map(str, places))}: holds no files.")
-    return sources, load_settings(places, as_paths(session)[0] if session else None)
-
-
 def _inspect(source: Source, settings: Settings) -> Inspection:
-    try:
-        contents = read_source(source, settings.formats)
-        names = identify([recording.origin for recording in contents.recordings], settings)
-        players = [_player(name, r, settings) for name, r in zip(names, contents.recordings, strict=True)]
-    except NotARecording as reason:
-        return Inspection(source.name, "skipped", str(reason))
-    except RecordingError as reason:
-        return Inspection(source.name, "refused", str(reason))
-    layout = contents.header.layout
-    used = {column.index: column for column in layout.columns.values()}
+    file = prepare(source, settings, Shelf())
+    if file.layout is None:
+        return Inspection(source.name, file.input.status, file.input.reason)
+    used = {column.index: column for column in file.layout.columns.values()}
+    names = identify([unit.origin for unit in file.units], settings)
     return Inspection(
         source.name,
-        "readable",
-        format=layout.format,
+        file.input.status,
+        format=file.layout.format,
         columns=[
             InspectedColumn(c.header, c.quantity.name, c.quantity.unit) for _, c in sorted(used.items())
         ],
         unused_columns=[
-            h.strip() for index, h in enumerate(layout.headers) if index not in used and h.strip()
+            h.strip() for index, h in enumerate(file.layout.headers) if index not in used and h.strip()
         ],
-        players=players,
+        players=list(map(_player, names, file.units)),
+        findings=file.findings,
     )
 
 
-def _player(name: str, recording: Recording, settings: Settings) -> InspectedPlayer:
-    unit = clean_unit(recording, settings.thresholds, Shelf())
+def _player(name: str, unit: Unit) -> InspectedPlayer:
     sensors = unit.sensors()
-    rates = {"track": sensors.track.rate_hz} if sensors.track else {}
-    streams: dict[str, Stream | None] = {"heart rate": sensors.heart_rate, "inertial": recording.inertial}
-    rates |= {sensor: 1 / typical_step(stream.time_s) for sensor, stream in streams.items() if stream}
+    rates = {
+        "track": sensors.track.rate_hz if sensors.track else np.nan,
+        "heart rate": 1 / typical_step(sensors.heart_rate.time_s) if sensors.heart_rate else np.nan,
+        "inertial": unit.inertial_rate_hz,
+    }
     dropouts = next((finding for finding in unit.findings if finding.code == "dropouts"), Finding("", ""))
-    moment = dt.datetime(1970, 1, 1) + dt.timedelta(
-        seconds=0 if unit.clock.kind == "elapsed" else unit.start_s
-    )
+    moment = local_time(0 if unit.clock.kind == "elapsed" else unit.start_s, None)
     start = {
         "utc": f"{moment:%Y-%m-%d %H:%M:%S} UTC",
         "local": f"{moment:%Y-%m-%d %H:%M:%S} local",

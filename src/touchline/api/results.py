@@ -50,18 +50,23 @@ class Results(Analysis):
         return f"<Results: {counts}, {len(self.refused)} refused>"
 
     def _periods_toml(self) -> str:
-        start = self.clock.at(0)
-        clock = "seconds from the first sample" if start is None else f"on the local clock ({start.tzname()})"
+        moments = [self.clock.at(s) for s in (0, *(t for p in self.periods for t in (p.start_s, p.end_s)))]
+        # When the clocks go back, one clock time is two moments.
+        by_clock = moments[0] is not None and len({m and m.utcoffset() for m in moments}) == 1
+        clock = (
+            f"on the local clock ({self.clock.zone or 'as in the files'})"
+            if by_clock
+            else "seconds from the first sample"
+        )
         lines = [
             "# Paste these at the end of session.toml, beside the recordings, and correct them there.",
-            f"# This file is written afresh by each run. Times are {clock.removesuffix(' (None)')}.",
+            f"# This file is written afresh by each run. Times are {clock}.",
         ]
         for period in self.periods:
             lines += ["", "[[periods]]", f"name = {json.dumps(period.name, ensure_ascii=False)}"]
             for key, seconds in (("start", period.start_s), ("end", period.end_s)):
-                moment = self.clock.at(seconds)
-                spelt = f"{moment:%H:%M:%S.%f}".rstrip("0").rstrip(".") if moment else round(seconds, 6)
-                lines.append(f"{key} = {spelt}")
+                spelt = f"{self.clock.at(seconds):%H:%M:%S.%f}" if by_clock else f"{seconds:.6f}"
+                lines.append(f"{key} = {spelt.rstrip('0').rstrip('.')}")
             lines += ["swap_ends = true"] if period.swap_ends else []
         return "\n".join(lines) + "\n"
 

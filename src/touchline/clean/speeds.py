@@ -1,10 +1,10 @@
-"""Speeds that a player cannot have had, and how much smoothing the rest need."""
+"""Speeds that a player cannot have had."""
 
 import numpy as np
 
 from touchline.core.arrays import Floats, Mask
-from touchline.signal.runs import Runs, runs_where
-from touchline.signal.smooth import gaussian, median_around, smooth
+from touchline.signal.runs import Runs, runs_joined, runs_where
+from touchline.signal.smooth import median_around
 
 FASTEST_M_S = 12.5  # just over the fastest that anyone has run
 _SPIKE_S = 0.3  # shorter than the half second for which a real top speed is held
@@ -12,13 +12,18 @@ _SPIKE_M_S = 1.5
 _RIDE_S = 3.0
 _RIDE_FROM_M_S = 2.0
 
-_SMOOTHING_S = (0.07, 0.31)
-_ROUGHNESS_M_S = (0.012, 0.06)  # at which the least and the most smoothing are used
-_MOVING_M_S = 1.0
+_SUDDEN_M_S2 = 25.0  # over twice what anyone can brake at
+_GLITCH_S = 2.0
+_STOPPED_M_S = 0.01
+_RUNNING_M_S = 2.0
+_UNSEEN_M_S = 5.0  # a real burst shows in the positions, however they blur it
+# Under a reading of 0, this much running, or this far at a walk, is more than a standing player's wander.
+_STALL_S, _STALL_SHARE = 5.0, 0.03
+_STALL_M, _WALKING_M_S = 6.0, 1.0
 
 
 def speed_spikes(speed_m_s: Floats, step_s: float) -> Mask:
-    """Readings that are impossible, or that leave their neighbours for under half a second."""
+    """Readings that are impossible, leave their neighbours for under half a second, or blink to 0."""
     spikes = (speed_m_s < 0) | (speed_m_s > FASTEST_M_S)
     half = min(max(int(_SPIKE_S / step_s + 0.1), 1), len(speed_m_s) - 1)
     tolerance = max(_SPIKE_M_S, 6 * step_s)  # a slow unit sees real changes between two samples
@@ -26,6 +31,8 @@ def speed_spikes(speed_m_s: Floats, step_s: float) -> Mask:
     if sudden.any():
         suspects = np.flatnonzero(np.convolve(np.append(sudden, False), np.ones(2 * half + 1))[half:-half])
         spikes[suspects] |= np.abs(speed_m_s[suspects] - median_around(speed_m_s, suspects, half)) > tolerance
+        glitches = _glitches(speed_m_s, step_s)
+        spikes |= glitches[glitches.reduce(np.maximum, speed_m_s) < _STOPPED_M_S].mask(len(spikes))
     return spikes
 
 
@@ -40,17 +47,22 @@ def rides(speed_m_s: Floats, step_s: float) -> Mask:
     return spells[share > 0.25].mask(len(speed_m_s)) | sustained
 
 
-def smoothing_needed(speed_m_s: Floats, step_s: float, runs: Runs) -> float:
-    """The σ, in seconds, of the smoothing after which this speed can be differentiated.
+def contradicted(device_m_s: Floats, path_m_s: Floats, step_s: float) -> Mask:
+    """Where the positions show that the device's speed has stalled at 0, or leapt with no one moving."""
+    zeros = runs_where(device_m_s < _STOPPED_M_S)
+    running_s = zeros.reduce(np.add, (path_m_s > _RUNNING_M_S) * step_s)
+    seconds, metres = zeros.lengths * step_s, zeros.reduce(np.add, np.nan_to_num(path_m_s) * step_s)
+    stalls = zeros[
+        (running_s >= np.maximum(_STALL_S, _STALL_SHARE * seconds))
+        | (metres > np.maximum(_STALL_M, _WALKING_M_S * seconds))
+    ]
+    leaps = _glitches(device_m_s, step_s)
+    leaps = leaps[leaps.reduce(np.add, device_m_s - path_m_s) > _UNSEEN_M_S * leaps.lengths]
+    return stalls.mask(len(device_m_s)) | leaps.mask(len(device_m_s))
 
-    Some vendors export speed already filtered and others raw. One filter for both would erase the
-    first's efforts or count the second's noise, so it follows the noise that is left.
-    """
-    return round(float(np.interp(_roughness(speed_m_s, step_s, runs), _ROUGHNESS_M_S, _SMOOTHING_S)), 2)
 
-
-def _roughness(speed_m_s: Floats, step_s: float, runs: Runs) -> float:
-    """The usual size of the speed's wobble from sample to sample, while moving."""
-    wobble = np.abs(speed_m_s - smooth(speed_m_s, gaussian(0.1, step_s), runs))
-    wobble = wobble[(speed_m_s > _MOVING_M_S) & np.isfinite(wobble)]
-    return float(np.median(wobble)) if len(wobble) else 0.0
+def _glitches(speed_m_s: Floats, step_s: float) -> Runs:
+    """Brief stretches that both begin and end with a change that no one could make."""
+    pieces = runs_joined(~(np.abs(np.diff(speed_m_s)) > _SUDDEN_M_S2 * max(step_s, 0.1)))
+    inside = (pieces.start > 0) & (pieces.stop < len(speed_m_s))
+    return pieces[inside & (pieces.lengths * step_s <= _GLITCH_S)]

@@ -15,7 +15,8 @@ from touchline.signal.stamps import spread_repeats, typical_step
 
 S = TypeVar("S", bound=Stream)
 
-_APART_S = 3600.0  # a few rows this far from all others carry the stamp of a clock not yet set
+# This far from all other rows, one instant, and a few rows, carry the stamp of a clock not yet set.
+_APART_S = (300.0, 3600.0)
 _STRAY_SHARE = 0.02
 _SAME_MOMENT_S = 2e-6  # times are kept to the microsecond
 _MOST_ROWS_A_MOMENT = 20
@@ -46,27 +47,33 @@ def order_stamps(recording: Recording) -> Recording:
 
 
 def _without_strays(recording: Recording) -> Recording:
-    """Leave out rows stamped hours away from the rest, and refuse a recording of several days."""
-    main = recording.inertial or recording.fixes or recording.heart_rate
-    if main is None or recording.end_s - recording.start_s <= _APART_S:
+    """Leave out first or last rows stamped far from the rest, and refuse a recording of several days."""
+    if recording.end_s - recording.start_s <= _APART_S[0]:
         return recording
-    time_s = np.sort(np.concatenate([[recording.start_s, recording.end_s], main.time_s]), kind="stable")
-    spells = runs_joined(np.diff(time_s) <= _APART_S)
-    spells = spells[spells.lengths >= _STRAY_SHARE * len(time_s)]
-    if not len(spells) or time_s[spells.last[-1]] - time_s[spells.start[0]] > DAY_S:
+    streams = [stream for stream in (recording.fixes, recording.heart_rate, recording.inertial) if stream]
+    # A few thousand stamps of each show where the data lies.
+    some = (stream.time_s[:: len(stream.time_s) // 5_000 + 1] for stream in streams)
+    time_s = np.sort(np.concatenate([[recording.start_s, recording.end_s], *some]))
+    instants, spells = (runs_joined(np.diff(time_s) <= apart) for apart in _APART_S)
+    stray = instants[instants.spans(time_s) <= 1].mask(len(time_s))
+    stray |= spells[spells.lengths < _STRAY_SHARE * len(time_s)].mask(len(time_s))
+    kept = time_s if stray.all() else time_s[~stray]
+    if kept[-1] - kept[0] > DAY_S:
         raise RecordingError(
             "its times span more than a day. Export one session to a file, or check the time column's unit."
         )
-    start, end = float(time_s[spells.start[0]]), float(time_s[spells.last[-1]])
-    if (start, end) == (recording.start_s, recording.end_s):
+    if not streams or (kept[0], kept[-1]) == (recording.start_s, recording.end_s):
         return recording
+    stamps = np.concatenate([stream.time_s for stream in streams])
+    stamps = stamps[(stamps > kept[0] - _APART_S[0] / 2) & (stamps < kept[-1] + _APART_S[0] / 2)]
+    start, end = float(stamps.min(initial=kept[0])), float(stamps.max(initial=kept[-1]))
 
     def inside(stream: S | None) -> S | None:
-        kept = stream and stream.take((stream.time_s >= start) & (stream.time_s <= end + 1))
+        kept = stream and stream.take((stream.time_s >= start) & (stream.time_s <= end))
         return kept if kept and len(kept.time_s) else None
 
-    strays = np.count_nonzero((main.time_s < start) | (main.time_s > end))
-    found = counted("stray_stamps", "Rows stamped over an hour from all others are left out.", strays)
+    strays = np.count_nonzero((streams[0].time_s < start) | (streams[0].time_s > end))
+    found = counted("stray_stamps", "Rows stamped far from all others are left out.", strays)
     return replace(
         recording,
         start_s=start,

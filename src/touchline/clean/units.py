@@ -9,7 +9,8 @@ from touchline.core.findings import Finding
 from touchline.signal.runs import runs_where
 
 _MOVING_M_S = 1.0
-_LEAST_EVIDENCE = 5  # seconds of movement
+_READING_M_S = 0.2
+_LEAST_EVIDENCE, _LEAST_SHARE = 5, 0.03  # seconds of movement, and their share of all
 _CLOSE = 0.15
 
 
@@ -21,16 +22,17 @@ def reconcile_units(
     seconds = fixed[:: max(1, round(len(fixed) / len(points) / step_s))]
     path = np.abs(np.diff(points[seconds])) / np.diff(time_s[seconds])
     device = (speed_m_s[seconds[1:]] + speed_m_s[seconds[:-1]]) / 2
-    moving = path > _MOVING_M_S
-    compared = moving & np.isfinite(device)
-    ratio = (
-        float(np.median(device[compared] / path[compared])) if compared.sum() >= _LEAST_EVIDENCE else np.nan
-    )
+    # Only what is kept up for three seconds is evidence: a spike or a standing player's wander is not.
+    kept_up = np.minimum(path, np.minimum(np.roll(path, 1), np.roll(path, -1)))
+    moving = kept_up > _MOVING_M_S
+    compared = moving & (device > _READING_M_S)
+    enough = compared.sum() >= max(_LEAST_EVIDENCE, _LEAST_SHARE * len(path))
+    ratio = float(np.median(device[compared] / path[compared])) if enough else np.nan
 
     def near(factor: float) -> bool:
         return abs(ratio / factor - 1) < _CLOSE
 
-    if not in_degrees and np.count_nonzero(path > FASTEST_M_S) > max(0.3 * moving.sum(), 2):
+    if not in_degrees and np.count_nonzero(kept_up > FASTEST_M_S) > max(0.3 * moving.sum(), 2):
         for unit, metres in (("centimetres", 0.01), ("millimetres", 0.001)):
             if near(metres):
                 detail = f"Against the speed column, x and y are in {unit}; they are read so."
@@ -42,9 +44,6 @@ def reconcile_units(
     if near(3.6) or near(1 / 3.6):
         detail = f"Against the positions, speed is in {'km/h' if ratio > 1 else 'm/s'}; it is read so."
         return points, speed_m_s * (1 / 3.6 if ratio > 1 else 3.6), [Finding("unit_corrected", detail)]
-    if ratio < 0.1:
-        detail = "The speed column stays near 0 while the player moves, so speed is taken from positions."
-        return points, np.full_like(speed_m_s, np.nan), [Finding("speed_unusable", detail)]
     if not 0.7 < ratio < 1.4:
         if _too_fast_to_be_m_s(speed_m_s, step_s):
             raise RecordingError(

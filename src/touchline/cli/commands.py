@@ -96,4 +96,4 @@ def _inspect(options: argparse.Namespace) -> int:
         files = touchline.inspect(options.paths, session=options.session, progress=progress)
     for file in files:
         show_inspection(file)
-    return REFUSED if any(file.status == "refused" for file in files) else OK
+    return REFUSED if any(file.any_refused for file in files) else OK

@@ -64,7 +64,7 @@ def show_results(results: "Results", report: Path) -> None:
         print(f"Skipped, no recording: {_plain(file)}")
     for row in results.quality.iter_rows(named=True):
         if row["finding"] in NEEDS_ATTENTION:
-            print(_plain(f"Check: {': '.join(filter(None, (row['player'], row['detail'])))}"))
+            print(_plain(f"Check: {': '.join(filter(None, (row['player'] or row['file'], row['detail'])))}"))
     if results.periods and not results.settings.periods:
         print(
             f"Periods found: {len(results.periods)}. To correct them, see {report.with_name('periods.toml')}"
@@ -87,6 +87,8 @@ def show_inspection(file: "Inspection") -> None:
         )
     if file.unused_columns:
         _item("not used", ", ".join(file.unused_columns))
+    for finding in file.findings:
+        _item("refused" if finding.code == "refused" else "file", finding.detail)
     for player in file.players:
         rates = (
             ", ".join(f"{sensor} {rate:g} Hz" for sensor, rate in player.rates_hz.items())

@@ -16,7 +16,6 @@ NEEDS_ATTENTION = frozenset(
         "overlap",
         "period_not_recorded",
         "speed_disagrees",
-        "speed_unusable",
         "too_fast",
         "unit_corrected",
     }

@@ -23,6 +23,7 @@ class Clock:
 
     kind: ClockKind
     utc_offset_s: float | None = None
+    wraps_s: float | None = None  # an elapsed clock that only shows minutes and seconds wraps each hour
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,12 @@ from touchline.core.thresholds import DEFAULT_PRESET, Thresholds
 
 # A local clock time, with or without a date, or seconds from the session's first sample.
 Moment = float | dt.time | dt.datetime
+_LONGEST_S = 2 * 86_400
+
+
+def _check_seconds(*moments: Moment | None) -> None:
+    if any(isinstance(moment, int | float) and abs(moment) > _LONGEST_S for moment in moments):
+        raise ValueError("a number counts seconds from the session's first sample, and this is days away")
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class PlayerSettings:
             raise ValueError("top_speed_m_s must be from 2 to 13; for km/h write top_speed_km_h")
         if self.max_heart_rate_bpm is not None and not 100 <= self.max_heart_rate_bpm <= 250:
             raise ValueError("max_heart_rate_bpm must be from 100 to 250")
+        _check_seconds(self.on, self.off)
 
     @property
     def is_goalkeeper(self) -> bool:
@@ -46,6 +53,9 @@ class PeriodSettings:
     start: Moment
     end: Moment
     swap_ends: bool | None = None  # None: in a match's second half
+
+    def __post_init__(self) -> None:
+        _check_seconds(self.start, self.end)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,6 @@ class Track(Stream):
         return replace(
             super().merged(other),
             rate_hz=min(self.rate_hz, other.rate_hz),
-            position_rate_hz=min(self.position_rate_hz, other.position_rate_hz),
+            position_rate_hz=min(filter(None, (self.position_rate_hz, other.position_rate_hz)), default=0.0),
             max_gap_s=max(self.max_gap_s, other.max_gap_s),
         )

@@ -50,9 +50,12 @@ class CellReader:
         converted = []
         for name, column in self._columns.items():
             cells = table[str(column.index)]
-            if name not in TEXT:
-                if cells.dtype == pl.Duration:
-                    cells = cells.dt.total_microseconds() / 1e6 / column.quantity.scale
+            if cells.dtype == pl.Duration:
+                cells = cells.dt.total_microseconds() / 1e6 / column.quantity.scale
+                name = "time_s" if name == "time" and "time_s" not in self._columns else name
+            if name in TEXT:
+                cells = cells.cast(pl.String)
+            else:
                 cells = self._numbers(cells, column) if cells.dtype == pl.String else cells
                 cells = cells.cast(_dtype(name), strict=False)
                 cells = cells if column.quantity.scale == 1 else cells * column.quantity.scale

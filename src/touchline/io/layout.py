@@ -18,11 +18,7 @@ _OTHER_SPELLINGS = {
     "heart_rate_bpm": ["heart_rate", "hr"],
 }
 _PLAIN = Declaration(
-    {
-        name: [name, *_OTHER_SPELLINGS.get(name, [])]
-        for name in QUANTITIES
-        if name not in ("group", "local_time")
-    },
+    {name: [name, *_OTHER_SPELLINGS.get(name, [])] for name in QUANTITIES if name != "group"},
     requires=[],
 )
 _PAIRS = (("lat", "lon"), ("x_m", "y_m"))

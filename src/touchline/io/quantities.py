@@ -18,7 +18,7 @@ _UNITS = {
     **{f"gyro_{axis}": {"deg_s": 1.0, "rad_s": 180 / math.pi} for axis in "xyz"},
 }
 
-TEXT = ("player", "device", "group", "time", "local_time")
+TEXT = ("player", "device", "group", "time")
 FIXES = ("lat", "lon", "x_m", "y_m", "speed_m_s", "satellites", "hdop")
 ACCEL = tuple(f"accel_{axis}_g" for axis in "xyz")
 GYRO = tuple(f"gyro_{axis}_deg_s" for axis in "xyz")

@@ -8,27 +8,37 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from touchline.core.errors import SettingsError
+from touchline.core.errors import RecordingError, SettingsError
 from touchline.core.names import name_key
 from touchline.core.settings import Settings
 from touchline.core.thresholds import DEFAULT_PRESET, PRESETS
 from touchline.io.limits import MAX_SETTINGS_BYTES
 from touchline.io.settings_rules import suggestion, tidied, validated
+from touchline.io.sources import Source
 from touchline.io.text import decode
 
-SETTINGS_FILES = ("club.toml", "session.toml")
 Layer = dict[str, Any]
 
 
 def load_settings(
-    paths: Sequence[Path], session: Path | None = None, given: Mapping[str, Any] | None = None
+    paths: Sequence[Path],
+    found: Sequence[Source],
+    session: Path | None = None,
+    given: Mapping[str, Any] | None = None,
 ) -> Settings:
-    """The preset, overridden by `club.toml`, then `session.toml`, then what the caller gives."""
+    """The preset, overridden by `club.toml`, then `session.toml`, then what the caller gives.
+
+    The files are those `found` among the recordings; else beside them, or for the club's, above.
+    """
     folders = [path if path.is_dir() else path.parent for path in map(Path.resolve, paths)]
-    session = session or _only(_file_in(folder, "session.toml") for folder in folders)
-    club = _only(_nearest(folder, "club.toml") for folder in folders)
-    club = club or (_nearest(session.resolve().parent, "club.toml") if session else None)
-    layers = [(str(path), _read(path)) for path in (club, session) if path]
+    today = (
+        _source(session)
+        if session
+        else _among(found, "session.toml") or _beside(([f] for f in folders), "session.toml")
+    )
+    club = _among(found, "club.toml") or _beside(([f, *f.parents] for f in folders), "club.toml")
+    club = club or (_beside([session.resolve().parents], "club.toml") if session else None)
+    layers = [(source.name, _read(source)) for source in (club, today) if source]
 
     merged: Layer = {}
     settings = Settings()
@@ -48,27 +58,34 @@ def load_settings(
     return settings
 
 
-def _file_in(folder: Path, name: str) -> Path | None:
-    spellings = (
-        folder / spelling for spelling in (name, name.capitalize(), name.upper(), name[:-4] + "TOML")
+def _source(path: Path) -> Source:
+    return Source(str(path), path)
+
+
+def _among(found: Sequence[Source], name: str) -> Source | None:
+    return _only(source for source in found if source.inner_name.name.lower() == name)
+
+
+def _beside(searches: Iterable[Iterable[Path]], name: str) -> Source | None:
+    """Each search is a list of folders, nearest first."""
+    spellings = (name, name.capitalize(), name.upper())
+    nearest = (
+        next(filter(Path.is_file, (f / s for f in folders for s in spellings)), None) for folders in searches
     )
-    return next((path for path in spellings if path.is_file()), None)
+    return _only(_source(path) for path in nearest if path)
 
 
-def _nearest(folder: Path, name: str) -> Path | None:
-    return next(filter(None, (_file_in(above, name) for above in (folder, *folder.parents))), None)
-
-
-def _only(paths: Iterable[Path | None]) -> Path | None:
-    found = sorted({path for path in paths if path})
+def _only(sources: Iterable[Source]) -> Source | None:
+    found = list(dict.fromkeys(sources))
     if len(found) > 1:
-        raise SettingsError(f"both {found[0]} and {found[1]} apply. Analyse one session at a time.")
+        raise SettingsError(f"both {found[0].name} and {found[1].name} apply. Analyse one session at a time.")
     return found[0] if found else None
 
 
-def _read(path: Path) -> Layer:
+def _read(source: Source) -> Layer:
+    path = source.name
     try:
-        with path.open("rb") as stream:
+        with source.open() as stream:
             data = stream.read(MAX_SETTINGS_BYTES + 1)
         if len(data) > MAX_SETTINGS_BYTES:
             raise SettingsError(f"{path}: is over {MAX_SETTINGS_BYTES >> 20} MB, too large for settings.")
@@ -76,8 +93,8 @@ def _read(path: Path) -> Layer:
         if data.strip() and not text:
             raise SettingsError(f"{path}: is not a text file. Save it as UTF-8.")
         return tomllib.loads(re.sub(r"\r\n?", "\n", text))
-    except OSError as error:
-        raise SettingsError(f"{path}: cannot be read ({error.strerror}).") from error
+    except RecordingError as error:
+        raise SettingsError(f"{path}: {error}") from error
     except (ValueError, RecursionError) as error:
         raise SettingsError(
             f'{path}: is not valid TOML: {error}. Put text in "straight quotes"; write times as 15:00:00, '

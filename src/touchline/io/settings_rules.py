@@ -139,7 +139,10 @@ def _problems(settings: Settings) -> Iterator[str]:
             yield f"the period name {period.name!r} is taken. Give each its own, other than 'all'."
         taken.add(name_key(period.name))
     owners: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     for name, player in settings.players.items():
+        if spellings.setdefault(name_key(name), name) != name:
+            yield f"{spellings[name_key(name)]!r} and {name!r} are one player. Keep one table."
         for alias in player.aliases:
             if owners.setdefault(name_key(alias), name) != name:
                 yield f"{alias!r} is an alias of both {owners[name_key(alias)]!r} and {name!r}. Keep one."

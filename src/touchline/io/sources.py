@@ -4,9 +4,10 @@ import gzip
 import lzma
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -15,11 +16,19 @@ from touchline.core.errors import RecordingError, UsageError
 from touchline.core.names import natural_order
 from touchline.io.folder import is_earlier_result
 from touchline.io.limits import MAX_FILES
-from touchline.io.settings_file import SETTINGS_FILES
 
+SETTINGS_FILES = ("club.toml", "session.toml")
 _GZIP = b"\x1f\x8b"
 # What the archive modules raise for cut, corrupt or password-protected data.
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    gzip.BadGzipFile,
+    zipfile.BadZipFile,
+    RuntimeError,
+    UnicodeError,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,10 @@ class Source:
         """The name of what is inside the compression."""
         name = PurePosixPath(_printable(self.member or self.path.name))
         return name.with_suffix("") if name.suffix.lower() == ".gz" else name
+
+    @property
+    def is_settings(self) -> bool:
+        return self.inner_name.name.lower() in SETTINGS_FILES
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -67,13 +80,17 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
             found.setdefault((source.path.resolve(), source.member), source)
         if len(found) > MAX_FILES:
             raise UsageError(f"{path}: more than {MAX_FILES:,} files. Name the folder of one session.")
-    return sorted(found.values(), key=lambda source: natural_order(source.name))
+    shared = {name for name, count in Counter(s.name for s in found.values()).items() if count > 1}
+    named = (
+        replace(s, name=f"{_printable(s.path.resolve().parent.name)}/{s.name}") if s.name in shared else s
+        for s in found.values()
+    )
+    return sorted(named, key=lambda source: natural_order(source.name))
 
 
 def _sources_at(path: Path) -> Iterator[Source]:
     if path.is_file():
-        if path.name.lower() not in SETTINGS_FILES:
-            yield from _unpacked(path, path.name)
+        yield from _unpacked(path, path.name)
     elif path.is_dir():
         for file in path.rglob("*"):
             name = file.relative_to(path).as_posix()
@@ -94,17 +111,14 @@ def _unpacked(path: Path, name: str) -> list[Source]:
             members = [info.filename for info in archive.infolist() if not info.is_dir()]
     except (OSError, *_DAMAGE):
         return [Source(name, path)]
-    if {"[Content_Types].xml", "mimetype"} & set(members):  # an office document, not an archive of files
+    if not members or {"[Content_Types].xml", "mimetype"} & set(members):  # empty, or an office document
         return [Source(name, path)]
     return [Source(f"{name}/{member}", path, member) for member in members if not _is_clutter(member)]
 
 
 def _is_clutter(name: str) -> bool:
-    """Settings, and what operating systems and Excel leave beside a user's files."""
-    parts = name.split("/")
-    return parts[-1].lower() in SETTINGS_FILES or any(
-        p.startswith((".", "~$", "__MACOSX")) and p != ".." for p in parts
-    )
+    """What operating systems and Excel leave beside a user's files."""
+    return any(part.startswith((".", "~$", "__MACOSX")) and part != ".." for part in name.split("/"))
 
 
 def _printable(name: str) -> str:

@@ -17,16 +17,20 @@ def write_timeline(events: pl.DataFrame, start: dt.datetime | None, path: Path) 
     `events` has a `band` column for turns. Times count from `start`, the session's first sample.
     """
     names = {name: escape(_NOT_XML.sub("", name)) for name in events["player"].unique(maintain_order=True)}
-    instances = events.sort("time_s", maintain_order=True).select(
-        pl.format(
-            "<instance><ID>{}</ID><start>{}</start><end>{}</end><code>{}</code>{}{}{}</instance>",
-            pl.int_range(1, pl.len() + 1),
-            (pl.col("time_s") - _LEAD_S).clip(0).round(2),
-            (pl.coalesce("end_s", "time_s") + _LEAD_S).round(2),
-            pl.col("player").replace_strict(names, return_dtype=pl.String),
-            _label("Event", "kind"),
-            _label("Side", "side"),
-            _label("Angle", "band"),
+    instances = (
+        events.filter(pl.col("time_s") >= 0)
+        .sort("time_s", maintain_order=True)
+        .select(
+            pl.format(
+                "<instance><ID>{}</ID><start>{}</start><end>{}</end><code>{}</code>{}{}{}</instance>",
+                pl.int_range(1, pl.len() + 1),
+                (pl.col("time_s") - _LEAD_S).clip(0).round(2),
+                (pl.coalesce("end_s", "time_s") + _LEAD_S).round(2),
+                pl.col("player").replace_strict(names, return_dtype=pl.String),
+                _label("Event", "kind"),
+                _label("Side", "side"),
+                _label("Angle", "band"),
+            )
         )
     )
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<file>"]

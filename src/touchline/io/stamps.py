@@ -36,7 +36,6 @@ class StampReader:
 
     def __init__(self, header: str, utc: bool) -> None:
         self._header, self._utc = header, utc
-        self._wrap_s = DAY_S
         self._day_first, self._serial_days = True, False
         self._spelling: str | None = None
         self._example: str | None = None
@@ -46,7 +45,7 @@ class StampReader:
     def read(self, stamps: pl.Series) -> Floats:
         """Seconds on `clock`; NaN where a cell is no time."""
         runs = stamps.rle()  # a 100 Hz export repeats each stamp ten times
-        distinct = runs.struct["value"].cast(pl.String)
+        distinct = runs.struct["value"]
         if self.clock is None:
             self._settle(distinct, rows_a_stamp=len(stamps) / max(len(distinct), 1))
         seconds = self._seconds(distinct) if self.clock else np.full(len(distinct), np.nan)
@@ -56,8 +55,8 @@ class StampReader:
         """One stream's times, running on past midnight."""
         if self.clock is None or self.clock.kind in ("utc", "local") or not len(time_s):
             return time_s
-        if self._wrap_s == _HOUR_S:  # more than one lap is usual, so only row order can tell
-            return np.unwrap(time_s, period=_HOUR_S)
+        if self.clock.wraps_s:  # more than one lap is usual, so only row order can tell
+            return np.unwrap(time_s, period=self.clock.wraps_s)
         if np.ptp(time_s) < DAY_S / 2:
             return time_s
         return time_s + DAY_S * (time_s < wrap_point(time_s, DAY_S))
@@ -92,9 +91,9 @@ class StampReader:
                     f"column {self._header!r} holds {self._example!r}, which may be hours and minutes or "
                     "minutes and seconds. Export it again with whole times, such as 15:04:05.6."
                 )
-            self._wrap_s, self.clock = _HOUR_S, Clock("elapsed")  # 48:47.8, as Excel saves a time
+            self.clock = Clock("elapsed", wraps_s=_HOUR_S)  # 48:47.8, as Excel saves a time
         elif not self._settle_dates(parts["date"].drop_nulls().unique().to_list()):
-            self.clock = Clock("time_of_day")
+            self.clock = Clock("time_of_day", offset if isinstance(offset, float) else None)
         elif isinstance(offset, float):
             self.clock = Clock("utc", offset or None)
         else:
@@ -149,7 +148,9 @@ class StampReader:
 
 
 def seconds_into_day(stamp: str) -> float | None:
-    return _parts(pl.Series([stamp]))["clock_s"][0]
+    """None unless the stamp has its hour."""
+    parts = _parts(pl.Series([stamp])).row(0, named=True)
+    return parts["clock_s"] if parts["h"] or parts["date"] else None
 
 
 def _as_numbers(stamps: pl.Series) -> pl.Series:

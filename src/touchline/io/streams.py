@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
+import polars as pl
 
 from touchline.core.arrays import Floats, Mask
 from touchline.core.recording import Fixes, HeartRate, Inertial
@@ -19,16 +20,17 @@ _BEYOND_ANY_SENSOR = 1e9  # even in raw counts, or metres on a national grid
 class Streams:
     """Collects blocks of rows. What a 100 Hz export only repeats is dropped as it comes."""
 
-    def __init__(self) -> None:
+    def __init__(self, anchor_s: float) -> None:
+        self._anchor_s = anchor_s
         self._blocks: dict[str, list[Columns]] = defaultdict(list)
 
     def add(self, rows: Mapping[str, Floats]) -> None:
-        time_s = rows["time_s"]
+        time_s = rows["time_s"] + self._anchor_s if self._anchor_s else rows["time_s"]
         fixes = {"time_s": time_s} | {name: rows[name] for name in FIXES if name in rows}
         ticks = np.append(True, time_s[1:] != time_s[:-1])
         self._blocks["clock"].append({"time_s": time_s[ticks]})
         if ACCEL[0] in rows:
-            inertial = {name: rows[name] for name in ("time_s", *ACCEL, *GYRO) if name in rows}
+            inertial = {"time_s": time_s} | {name: rows[name] for name in ACCEL + GYRO if name in rows}
             self._blocks["inertial"].append(_where(inertial, _all_known(rows[name] for name in ACCEL)))
             fixes = _where(fixes, _changes(fixes))
         if any(name in fixes for name in ("lat", "x_m", "speed_m_s")):
@@ -80,8 +82,12 @@ def _fixes(columns: Columns) -> Fixes:
 
 def _inertial(columns: Columns) -> Inertial:
     if (columns["time_s"][1:] < columns["time_s"][:-1]).any():
-        order = np.argsort(columns["time_s"], kind="stable")
-        columns = {name: values[order] for name, values in columns.items()}
+        # Rows that come again in a later stretch of the file are copies; within one, a still sensor.
+        stretch = pl.col("time_s").diff().lt(0).cum_sum().fill_null(0)
+        table = pl.DataFrame(columns).with_columns(stretch=stretch)
+        table = table.filter(pl.col("stretch") == pl.col("stretch").min().over(list(columns)))
+        table = table.sort("time_s", maintain_order=True)
+        columns = {name: table[name].to_numpy() for name in columns}
     accel = np.stack([columns[name] for name in ACCEL])
     gyro = np.stack([columns[name] for name in GYRO]) if GYRO[0] in columns else None
     return Inertial(spread_repeats(columns["time_s"]), accel, gyro)

@@ -55,7 +55,7 @@ def _player(player: Measured) -> dict[str, Any]:
     if track.is_empty():
         return about
     time_s = track["time_s"].to_numpy()
-    first = int(time_s[0])
+    first = int(np.floor(time_s[0]))
     second = (time_s - first).astype(np.intp)
     seconds = runs_joined(second[1:] == second[:-1])
 

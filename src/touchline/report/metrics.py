@@ -4,6 +4,14 @@ from dataclasses import dataclass
 
 from touchline.core.thresholds import Thresholds
 
+_COVERAGES = {
+    "turns": "turn_coverage",
+    "heart_rate_load": "heart_rate_coverage",
+    "mean_heart_rate_bpm": "heart_rate_coverage",
+    "accelerometer_load": "accelerometer_coverage",
+    "impacts": "accelerometer_coverage",
+}
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -14,6 +22,11 @@ class Metric:
     scale: float = 1.0
     decimals: int = 0
     in_table: bool = True
+
+    @property
+    def coverage(self) -> str:
+        """The summary column that says how much of the time this metric had data for."""
+        return _COVERAGES.get(self.column, "coverage")
 
     def show(self, value: float | None) -> str:
         return "–" if value is None else rounded(value * self.scale, self.decimals)
@@ -116,10 +129,3 @@ def metrics_for(t: Thresholds) -> list[Metric]:
             False,
         ),
     ]
-
-
-def coverage_of(metric: Metric) -> str:
-    """The summary column that says how much of the time a metric had data for."""
-    if "heart" in metric.column:
-        return "heart_rate_coverage"
-    return "accelerometer_coverage" if metric.column in ("accelerometer_load", "impacts") else "coverage"

@@ -5,7 +5,7 @@ from importlib import resources
 
 from touchline.core.version import __version__
 from touchline.report.charts import chart_data
-from touchline.report.metrics import coverage_of, metrics_for
+from touchline.report.metrics import metrics_for
 from touchline.report.quality import quality_notes
 from touchline.report.squad import WELL_COVERED, highlights, squad_groups
 from touchline.session.analysis import Analysis
@@ -41,7 +41,7 @@ def render_report(analysis: Analysis) -> str:
         )
 
     data = chart_data(analysis) | {
-        "metrics": [asdict(metric) | {"coverage": coverage_of(metric)} for metric in metrics],
+        "metrics": [asdict(metric) | {"coverage": metric.coverage} for metric in metrics],
         "wellCovered": WELL_COVERED,
         "rugby": settings.preset == "rugby",
     }

@@ -28,7 +28,7 @@ def quality_notes(quality: pl.DataFrame, players: list[str]) -> dict[str, list[N
                 Note(who, f"Not used: {text.rstrip('.')}.")
             )
         elif code in NEEDS_ATTENTION or rows["count"].is_null().all():
-            who = _who(set(rows["player"].drop_nulls()), players)
+            who = _who(set(rows["player"].fill_null(rows["file"]).drop_nulls()), players)
             notes["attention" if code in NEEDS_ATTENTION else "limits"].append(Note(who, text))
         else:
             notes["repaired"].append(Note(_amounts(rows), text))
@@ -43,10 +43,12 @@ def _who(names: set[str], players: list[str]) -> str:
 
 
 def _amounts(rows: pl.DataFrame) -> str:
-    totals = rows.group_by("player", maintain_order=True).agg(pl.col("count", "duration_s").sum())
+    totals = rows.group_by(pl.col("player").fill_null(pl.col("file")), maintain_order=True).agg(
+        pl.col("count", "duration_s").sum()
+    )
     totals = totals.sort("duration_s", "count", descending=True, maintain_order=True)
     parts = [
-        f"{player or 'Session'} ({count:,}×{f', {_span(seconds)}' if seconds >= 1 else ''})"
+        f"{player} ({count:,}×{f', {_span(seconds)}' if seconds >= 1 else ''})"
         for player, count, seconds in totals.head(_MANY).rows()
     ]
     return ", ".join(parts) + (f" and {len(totals) - _MANY} more" if len(totals) > _MANY else "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from touchline.report.metrics import Metric, coverage_of, rounded
+from touchline.report.metrics import Metric, rounded
 from touchline.session.measure import Measured
 
 Row = Mapping[str, Any]
@@ -103,6 +103,4 @@ def _averages(rows: Sequence[Row], metrics: Sequence[Metric]) -> list[float | No
 def _cell(row: Row, metric: Metric, top: float, squad: float | None, position: float | None) -> Cell:
     value = row[metric.column]
     shares = (None if amount is None else round(amount / top, 3) for amount in (value, squad, position))
-    return Cell(
-        value, metric.show(value), value is not None and row[coverage_of(metric)] < WELL_COVERED, *shares
-    )
+    return Cell(value, metric.show(value), value is not None and row[metric.coverage] < WELL_COVERED, *shares)

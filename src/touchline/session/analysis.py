@@ -98,9 +98,7 @@ def _read(
     files = executor.map(partial(prepare, settings=settings, shelf=Shelf()), sources, "Reading")
     inputs = [file.input for file in files]
     findings = [Finding(item.status, item.reason, file=item.file) for item in inputs if item.reason]
-    findings += [
-        Finding("refused", reason, file=file.input.file) for file in files for reason in file.refusals
-    ]
+    findings += [finding for file in files for finding in file.findings]
     units = [unit for file in files for unit in file.units]
     if not units:
         if refused := [f"{item.file}: {item.reason}" for item in inputs if item.status == "refused"]:

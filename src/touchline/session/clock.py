@@ -31,7 +31,7 @@ class SessionClock:
 
     def at(self, time_s: float) -> dt.datetime | None:
         """Local time. Its date means nothing unless `dated`."""
-        return None if self.origin_s is None else _local(self.origin_s + time_s, self.zone)
+        return None if self.origin_s is None else local_time(self.origin_s + time_s, self.zone)
 
     def seconds(self, moment: Moment, what: str) -> float:
         if not isinstance(moment, dt.time | dt.datetime):
@@ -68,27 +68,34 @@ def align_clocks(units: Sequence[Unit], settings: Settings) -> tuple[SessionCloc
     zone = _zone(units, settings)
     dated = np.isin(kinds, ("utc", "local"))
     for i in np.flatnonzero(kinds == "local"):
-        starts[i] = _instant(_local(starts[i], None), zone)
+        starts[i] = _instant(local_time(starts[i], None), zone)
 
     if (daily := kinds == "time_of_day").any():
         times = starts[daily] % DAY_S
         if dated.any():
-            near = _local(np.quantile(starts[dated], 0.5, method="lower"), zone).replace(tzinfo=None)
+            near = local_time(np.quantile(starts[dated], 0.5, method="lower"), zone).replace(tzinfo=None)
             times += DAY_S * np.rint(((near - _EPOCH).total_seconds() - times) / DAY_S)
         else:
             midnight = dt.datetime.combine(settings.date, dt.time()) if settings.date else _EPOCH
             times += DAY_S * (times < wrap_point(times, DAY_S)) + (midnight - _EPOCH).total_seconds()
-        starts[daily] = [_instant(_local(time, None), zone) for time in times]
+        zones = (_own_zone(unit) for unit, is_daily in zip(units, daily, strict=True) if is_daily)
+        starts[daily] = [
+            _instant(local_time(t, None).replace(tzinfo=own), zone)
+            for t, own in zip(times, zones, strict=True)
+        ]
 
-    clocked = kinds != "elapsed"
+    for wraps_s in {unit.clock.wraps_s for unit in units if unit.clock.wraps_s}:
+        wrapping = np.array([unit.clock.wraps_s == wraps_s for unit in units])
+        starts[wrapping] += wraps_s * (starts[wrapping] < wrap_point(starts[wrapping], wraps_s))
+
+    clocked, durations = kinds != "elapsed", np.array([unit.duration_s for unit in units])
     main = np.ones(len(units), bool)
-    main[clocked] = _largest_group(starts[clocked])
-    if not clocked.all():
-        main[~clocked] = _largest_group(starts[~clocked])
-        starts[~clocked] += (starts[clocked & main].min() if clocked.any() else 0) - starts[~clocked].min()
-    origin = float(starts.min())
-    starts = np.round(starts - origin, 6)
-    ends = starts + [unit.duration_s for unit in units]
+    for group in (clocked, ~clocked):
+        main[group] = _largest_group(starts[group], durations[group])
+    # A stray file from another day must not move the session's zero.
+    origin = float(starts[main & clocked].min()) if clocked.any() else 0.0
+    starts = np.round(starts - np.where(clocked, origin, starts[main & ~clocked].min(initial=np.inf)), 6)
+    ends = starts + durations
     span = (float(starts[main].min()), float(ends[main].max()))
     return (
         SessionClock(origin if clocked.any() else None, zone, bool(dated.any() or settings.date), span),
@@ -119,13 +126,16 @@ def _zone(units: Sequence[Unit], settings: Settings) -> dt.tzinfo | None:
     """As set; else the offset that the files give; else UTC if they are in it."""
     if settings.time_zone:
         return ZoneInfo(settings.time_zone)
-    for unit in units:
-        if unit.clock.utc_offset_s is not None:
-            return dt.timezone(dt.timedelta(seconds=unit.clock.utc_offset_s), "as in the files")
-    return dt.UTC if any(unit.clock.kind == "utc" for unit in units) else None
+    in_utc = any(unit.clock.kind == "utc" for unit in units)
+    return next(filter(None, map(_own_zone, units)), dt.UTC if in_utc else None)
 
 
-def _local(seconds: float, zone: dt.tzinfo | None) -> dt.datetime:
+def _own_zone(unit: Unit) -> dt.tzinfo | None:
+    offset_s = unit.clock.utc_offset_s
+    return None if offset_s is None else dt.timezone(dt.timedelta(seconds=offset_s), "as in the files")
+
+
+def local_time(seconds: float, zone: dt.tzinfo | None) -> dt.datetime:
     naive = _EPOCH + dt.timedelta(seconds=float(seconds))
     return naive.replace(tzinfo=dt.UTC).astimezone(zone) if zone else naive
 
@@ -135,8 +145,8 @@ def _instant(moment: dt.datetime, zone: dt.tzinfo | None) -> float:
     return moment.replace(tzinfo=(moment.tzinfo or zone) if zone else dt.UTC).timestamp()
 
 
-def _largest_group(starts: Floats) -> Mask:
+def _largest_group(starts: Floats, durations: Floats) -> Mask:
     if not len(starts):
         return np.zeros(0, bool)
     near = np.abs(starts[:, None] - starts) <= _ANOTHER_SESSION_S
-    return near[np.argmax(near.sum(axis=1))]
+    return near[np.argmax(near @ (durations + 1))]

@@ -1,6 +1,6 @@
 """One player's summary rows, events and track."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from touchline.core.thresholds import Thresholds
 from touchline.core.track import Track
 from touchline.load.heart import HeartLoad
 from touchline.load.rates import ACCEL_HZ, TURN_HZ, supports, unsupported
-from touchline.load.running import RunningLoad
+from touchline.load.running import RunningLoad, Totals
 from touchline.session.clock import SessionClock
 from touchline.session.periods import WHOLE, Period
 from touchline.session.players import Player
@@ -23,8 +23,6 @@ from touchline.session.sites import Site
 from touchline.session.tables import TRACK_SCHEMA
 from touchline.turns.counts import TurnCounts
 from touchline.turns.detect import find_turns
-
-Totals = Callable[[float, float], Mapping[str, float | int]]
 
 _BYTES_A_SAMPLE = 48
 
@@ -47,7 +45,7 @@ def measure(
     player: Player, periods: Sequence[Period], clock: SessionClock, thresholds: Thresholds, shelf: Shelf
 ) -> Measured:
     on, off = _own_time(player, clock)
-    sources: list[Totals] = []
+    sources: list[Callable[[float, float], Totals]] = []
     events = [NO_EVENTS]
     if track := player.track:
         running = RunningLoad(track, thresholds, player.settings.top_speed_m_s)
@@ -81,7 +79,9 @@ def measure(
         rows.append(row)
 
     samples = _track_table(player.name, player.track)
-    blanks = [replace(finding, player=player.name, file=player.files[0]) for finding in _blanks(player)]
+    blanks = [
+        replace(finding, player=player.name, file=player.files[0]) for finding in _blanks(player, on, off)
+    ]
     return Measured(
         player.name,
         player.settings.position,
@@ -100,11 +100,9 @@ def _own_time(player: Player, clock: SessionClock) -> tuple[float, float]:
     given = player.settings
     on = player.start_s if given.on is None else clock.seconds(given.on, f"{player.name}'s on")
     off = player.end_s if given.off is None else clock.seconds(given.off, f"{player.name}'s off")
-    if (given.on is not None or given.off is not None) and min(off, player.end_s) <= max(on, player.start_s):
-        raise SettingsError(
-            f"{player.name} has no recorded time between on and off. Check them, and time_zone."
-        )
-    return on, off
+    if given.on is not None and given.off is not None and off <= on:
+        raise SettingsError(f"{player.name}'s off is before their on. Check both.")
+    return on, max(on, off)
 
 
 def _located(events: Events, player: Player) -> pl.DataFrame:
@@ -131,10 +129,14 @@ def _track_table(name: str, track: Track | None) -> pl.DataFrame:
     return pl.DataFrame(columns, nan_to_null=True).select(pl.lit(name).alias("player"), pl.all())
 
 
-def _blanks(player: Player) -> list[Finding]:
+def _blanks(player: Player, on: float, off: float) -> list[Finding]:
     """Why each blank is blank, unless cleaning has already said."""
     said = {finding.code for finding in player.findings}
     findings = unsupported(player.track) if player.track else []
+    timed = player.settings.on is not None or player.settings.off is not None
+    if timed and min(off, player.end_s) <= max(on, player.start_s):
+        detail = "Nothing was recorded between on and off. Check them, and time_zone."
+        findings.append(Finding("no_recording", detail))
     if player.track is None and "never_moved" not in said:
         findings.append(
             Finding("no_data", "No usable position or speed was recorded, so running figures are blank.")

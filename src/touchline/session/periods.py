@@ -22,10 +22,10 @@ _SECOND_HALF = re.compile(
 _SMOOTHING_S = 21
 _PLAY_M_S = (0.5, 1.0)  # the least and most that the squad's mean speed must reach to be play
 _BREAK_S = 40  # a shorter pause is part of a drill
-_STOPPAGE_S = 240  # and this, of a half: an injury or a review
+_STOPPAGES_S = (240, 400, 570)  # and these may be part of a half: an injury or a review
 _SHORTEST_S = 90
 _HALF_S = (25 * 60, 65 * 60)
-_HALF_TIME_S = (4 * 60, 30 * 60)
+_HALF_TIME_S = 30 * 60
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,13 @@ def find_periods(wearings: Sequence[Wearing], span_s: tuple[float, float], kind:
         first, last = (moving[0], moving[-1]) if len(moving) else (run.start, run.stop - 1)
         return Period(name, span_s[0] + float(first), min(span_s[0] + float(last) + 1, span_s[1]), swap_ends)
 
-    spells = _spells(bursts, _STOPPAGE_S if kind == "match" else _BREAK_S)
-    long_spells = _spells(bursts[bursts.lengths >= _SMOOTHING_S], _STOPPAGE_S)
-    if kind != "training" and (first := _first_half(long_spells, sure=kind == "match")) is not None:
+    spells = _spells(bursts, _STOPPAGES_S[0] if kind == "match" else _BREAK_S)
+    if kind != "training" and (
+        halves := _halves(bursts[bursts.lengths >= _SMOOTHING_S], sure=kind == "match")
+    ):
+        spells, first = halves
         names = {first - 1: "Warm-up", first: "First half", first + 1: "Second half"}
-        return [
-            period(names.get(i, f"Spell {i + 1}"), run, i == first + 1) for i, run in enumerate(long_spells)
-        ]
+        return [period(names.get(i, f"Spell {i + 1}"), run, i == first + 1) for i, run in enumerate(spells)]
     return [period(f"{'Spell' if kind == 'match' else 'Drill'} {i}", run) for i, run in enumerate(spells, 1)]
 
 
@@ -109,12 +109,16 @@ def _spells(bursts: Runs, pause_s: int) -> Runs:
     return spells[spells.lengths >= _SHORTEST_S]
 
 
-def _first_half(spells: Runs, sure: bool) -> int | None:
-    """Of the neighbouring spells that could be two halves, the longest pair."""
-    lengths, breaks = spells.lengths, spells.start[1:] - spells.stop[:-1]
-    shorter, longer = np.minimum(lengths[1:], lengths[:-1]), np.maximum(lengths[1:], lengths[:-1])
-    fits = shorter > 0.5 * longer
-    if not sure:
-        fits = (shorter > 0.8 * longer) & (shorter >= _HALF_S[0]) & (longer <= _HALF_S[1])
-        fits &= (breaks >= _HALF_TIME_S[0]) & (breaks <= _HALF_TIME_S[1])
-    return int(np.argmax(shorter * fits)) if fits.any() else None
+def _halves(bursts: Runs, sure: bool) -> tuple[Runs, int] | None:
+    """The spells, and which of them is the first half: of the pairs that could be halves, the longest."""
+    best, longest = None, 0.0
+    for stoppage_s in _STOPPAGES_S:
+        spells = _spells(bursts, stoppage_s)
+        lengths, breaks = spells.lengths, spells.start[1:] - spells.stop[:-1]
+        shorter, longer = np.minimum(lengths[1:], lengths[:-1]), np.maximum(lengths[1:], lengths[:-1])
+        fits = (shorter > (0.5 if sure else 0.8) * longer) & (longer <= _HALF_S[1])
+        if not sure:
+            fits &= (shorter >= _HALF_S[0]) & (breaks <= _HALF_TIME_S)
+        if (shorter * fits).max(initial=0) > 1.1 * longest:  # a longer stoppage must explain clearly more
+            best, longest = (spells, int(np.argmax(shorter * fits))), (shorter * fits).max()
+    return best

@@ -14,6 +14,7 @@ from touchline.core.settings import PlayerSettings
 from touchline.core.stream import Stream
 from touchline.core.track import Track
 from touchline.load.body import BodyLoad
+from touchline.load.rates import ACCEL_HZ, supports
 from touchline.session.sites import Placement, Site
 from touchline.session.units import Unit
 
@@ -24,7 +25,8 @@ _MOVING_M_S = 0.8
 # How far apart, in metres and m/s, two recordings may be and still be of:
 _ONE_BODY, _ONE_RECORDING = (6.0, 1.5), (0.5, 0.1)
 _SAME_DAY_S = 3600.0
-_CONFLICT_SHARE = 0.3
+_CONFLICT_SHARE, _CONFLICT_S = 0.3, 5.0
+_SLIVER_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -85,9 +87,10 @@ def _add(player: Player, wearing: Wearing) -> list[Finding]:
     sensors = unit.sensors()
     track = sensors.track and sensors.track.shifted(start_s)
     track = placement.moved(track) if placement and track else track
-    if player.track and track and (shared_s := _overlap_s(player.track, track)) > 1:
+    shared = _shared(player.track, track) if player.track and track else None
+    if shared and (shared_s := len(shared[1].time_s) / shared[1].rate_hz) > _SLIVER_S:
         clocked = unit.clock.kind != "elapsed"
-        if _conflict(player.track, track, clocked):
+        if _conflict(*shared, clocked):
             raise RecordingError(
                 f"shows {player.name} moving otherwise than {player.files[0]} does at the same times. "
                 "If they are two players, tell them apart by name or under aliases"
@@ -97,7 +100,7 @@ def _add(player: Player, wearing: Wearing) -> list[Finding]:
         findings.append(Finding("overlap", detail, 1, shared_s))
 
     heart_rate = sensors.heart_rate and sensors.heart_rate.shifted(start_s)
-    player.track = _join(player.track, track, lambda t: t.speed_m_s / t.rate_hz)
+    player.track = _join(player.track, track, _movement)
     player.heart_rate = _join(player.heart_rate, heart_rate, lambda h: h.bpm)
     player.body = _join(player.body, sensors.body and sensors.body.shifted(start_s), lambda b: b.load)
     player.site = placement.site if placement else player.site
@@ -107,16 +110,26 @@ def _add(player: Player, wearing: Wearing) -> list[Finding]:
     return findings
 
 
+def _shared(ours: Track, theirs: Track) -> tuple[Track, Track]:
+    """Their samples at which we have one too, and ours there."""
+    rows = np.minimum(np.searchsorted(ours.time_s, theirs.time_s - 1e-3), len(ours.time_s) - 1)
+    both = np.abs(ours.time_s[rows] - theirs.time_s) < 1.5 / ours.rate_hz
+    return ours.take(rows[both]), theirs.take(both)
+
+
 def _conflict(ours: Track, theirs: Track, clocked: bool) -> bool:
     """Whether both move, and differently. Without clocks, only a copy is known to be the same moments."""
-    rows = np.minimum(np.searchsorted(ours.time_s, theirs.time_s - 1e-3), len(ours.time_s) - 1)
-    both = np.abs(ours.time_s[rows] - theirs.time_s) < ours.max_gap_s / 2
-    ours, theirs = ours.take(rows[both]), theirs.take(both)
     moving = np.array([ours.speed_m_s, theirs.speed_m_s]) > _MOVING_M_S
     apart_m, apart_m_s = _ONE_BODY if clocked else _ONE_RECORDING
     differ = np.abs(ours.position_m - theirs.position_m) > apart_m
     differ |= np.abs(ours.speed_m_s - theirs.speed_m_s) > apart_m_s
-    return bool((differ & moving.all(axis=0)).sum() > _CONFLICT_SHARE * moving.any(axis=0).sum())
+    least = max(_CONFLICT_SHARE * moving.any(axis=0).sum(), _CONFLICT_S * theirs.rate_hz)
+    return bool((differ & moving.all(axis=0)).sum() > least)
+
+
+def _movement(track: Track) -> Floats:
+    """Metres for each sample, marked down if the track is too slow to give every metric."""
+    return track.speed_m_s / track.rate_hz * (1 if supports(track.rate_hz, ACCEL_HZ) else 0.5)
 
 
 def _overlap_s(one: Stream, other: Stream) -> float:
@@ -144,4 +157,10 @@ def _join(ours: S | None, theirs: S | None, activity: Callable[[S], Floats]) -> 
         worn = active[1] > 1.2 * active[0]
         ours = ours.take((block[0] == blocks) | ~worn[block[0]])
         theirs = theirs.take((block[1] == blocks) | worn[block[1]])
+        # A scrap of a slower copy would bring the whole down to its rate.
+        for scrap, rest in ((theirs, ours), (ours, theirs)):
+            if len(rest.time_s) > 1 and (
+                not len(scrap.time_s) or np.ptp(scrap.time_s) < _SLIVER_S < shared_s
+            ):
+                return rest
     return ours.merged(theirs)

@@ -53,6 +53,7 @@ def summary_table(rows: Sequence[Mapping[str, Any]], thresholds: Thresholds) -> 
         ),
         *(f"heart_zone_{zone + 1}_time_s" for zone in range(len(thresholds.heart_rate_zones))),
         *COUNT_COLUMNS[1:],
+        "turn_coverage",
     ]
     schema = {"player": pl.String, "period": pl.String, "position": pl.String}
     types = {

@@ -1,6 +1,6 @@
 """Reading and cleaning one file, and keeping only what the session needs of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -8,12 +8,13 @@ import numpy as np
 from touchline.clean.recording import CleanFixes, clean_fixes, clean_heart_rate
 from touchline.clean.stamps import order_stamps
 from touchline.core.arrays import Floats, Points
-from touchline.core.errors import NotARecording, RecordingError
+from touchline.core.errors import NotARecording, RecordingError, TouchlineError
 from touchline.core.findings import Finding
 from touchline.core.recording import Clock, HeartRate, Origin, Recording
 from touchline.core.settings import Settings
 from touchline.core.thresholds import Thresholds
 from touchline.core.track import Track
+from touchline.io.layout import Layout
 from touchline.io.reader import read_source
 from touchline.io.sources import Source
 from touchline.load.body import BodyLoad, is_still, measure_body_load
@@ -21,7 +22,9 @@ from touchline.session.shelf import Kept, Shelf
 from touchline.signal.geodesy import Frame
 from touchline.signal.resample import bridge_line
 from touchline.signal.runs import runs_joined
+from touchline.signal.stamps import typical_step
 
+UNFORESEEN = "met a fault in Touchline"
 _PLAYING_M_S = 1.5  # standing and walking happen anywhere; running, on the pitch
 _SAMPLE_PLACES = 2_000
 
@@ -45,6 +48,7 @@ class Unit:
     frame: Frame | None
     pitch_corners: Points | None
     findings: list[Finding]
+    inertial_rate_hz: float  # NaN without one
     # Enough of the track to find the squad's pitch and periods from.
     places_m: Points
     speed_each_second: Floats
@@ -64,8 +68,9 @@ class Input:
 @dataclass(frozen=True)
 class Prepared:
     input: Input
+    layout: Layout | None = None
     units: list[Unit] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)  # of single players, in a file that holds others
+    findings: list[Finding] = field(default_factory=list)  # of the file, with its players that were refused
 
 
 def prepare(source: Source, settings: Settings, shelf: Shelf) -> Prepared:
@@ -75,6 +80,10 @@ def prepare(source: Source, settings: Settings, shelf: Shelf) -> Prepared:
         return Prepared(Input(source.name, "skipped", str(reason)))
     except RecordingError as reason:
         return Prepared(Input(source.name, "refused", str(reason)))
+    except TouchlineError:
+        raise
+    except Exception as error:  # one file must never cost the squad its results
+        return Prepared(Input(source.name, "refused", f"{UNFORESEEN} ({error!r:.200}). Please report it."))
 
 
 def _prepare(source: Source, settings: Settings, shelf: Shelf) -> Prepared:
@@ -83,16 +92,20 @@ def _prepare(source: Source, settings: Settings, shelf: Shelf) -> Prepared:
     while contents.recordings:  # let go of each player's raw samples as soon as they are cleaned
         recording = contents.recordings.pop(0)
         try:
-            units.append(clean_unit(recording, settings.thresholds, shelf))
+            units.append(_clean_unit(recording, settings.thresholds, shelf))
         except RecordingError as reason:
-            refusals.append(f"{recording.origin.player}: {reason}" if several else str(reason))
+            refusals.append(
+                Finding("refused", f"{recording.origin.player}: {reason}" if several else str(reason))
+            )
     if not units:
-        raise RecordingError(refusals[0])
-    used = Input(source.name, "used", None, contents.header.layout.format, contents.fingerprint)
-    return Prepared(used, units, refusals)
+        raise RecordingError(refusals[0].detail)
+    used = Input(source.name, "used", None, contents.layout.format, contents.fingerprint)
+    return Prepared(
+        used, contents.layout, units, [replace(f, file=source.name) for f in contents.findings + refusals]
+    )
 
 
-def clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> Unit:
+def _clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> Unit:
     recording = order_stamps(recording)
     start, findings = recording.start_s, list(recording.findings)
     duration = round(recording.end_s - start, 6)
@@ -124,6 +137,7 @@ def clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> Un
         fixes.frame,
         recording.pitch_corners,
         findings,
+        1 / typical_step(recording.inertial.time_s[:10_000]) if recording.inertial else np.nan,
         _places(fixes.track) if fixes.track else np.zeros(0, complex),
         _speed_each_second(fixes.track) if fixes.track else np.zeros(0),
     )

@@ -5,6 +5,8 @@ import polars as pl
 
 from touchline.core.events import Events
 from touchline.core.track import Track
+from touchline.load.running import Totals
+from touchline.signal.cells import Cells
 
 BANDS_DEG = ((45, 90), (90, 135), (135, 180))
 SIDES = ("left", "right")
@@ -25,7 +27,10 @@ def band() -> pl.Expr:
 
 class TurnCounts:
     def __init__(self, turns: Events, track: Track) -> None:
-        self._placed_s = track.time_s[np.isfinite(track.position_m.real)]
+        self._cells, self._placed = (
+            Cells.around(track.time_s, track.max_gap_s),
+            np.isfinite(track.position_m.real),
+        )
         self._time_s = turns["time_s"].to_numpy()
         sides, bands = turns["side"].to_numpy(), turns.select(band()).to_series().to_numpy()
         self._members = {"turns": np.ones(len(turns), bool)} | {f"turns_{s}": sides == s for s in SIDES}
@@ -33,8 +38,10 @@ class TurnCounts:
             self._members[f"turns_{name}"] = bands == name
             self._members |= {f"turns_{name}_{s}": (bands == name) & (sides == s) for s in SIDES}
 
-    def totals(self, start_s: float, end_s: float) -> dict[str, int]:
-        if np.ptp(np.searchsorted(self._placed_s, [start_s, end_s])) == 0:
+    def totals(self, start_s: float, end_s: float) -> Totals:
+        samples, seconds = self._cells.within(start_s, end_s)
+        if (placed_s := seconds[self._placed[samples]].sum()) <= 0:
             return {}  # with no position in the window, the count is unknown
         rows = slice(*np.searchsorted(self._time_s, [start_s, end_s]))
-        return {name: int(members[rows].sum()) for name, members in self._members.items()}
+        counts = {name: int(members[rows].sum()) for name, members in self._members.items()}
+        return {"turn_coverage": min(placed_s / (end_s - start_s), 1.0), **counts}

@@ -6,6 +6,7 @@ does not blow up when the player is slow. Each peak is measured between the stea
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from touchline.core.events import Events, events_of
 from touchline.core.thresholds import Thresholds
 from touchline.core.track import Track
 from touchline.signal.resample import resampled
-from touchline.signal.runs import Runs, runs_where
+from touchline.signal.runs import Runs, runs_joined, runs_where
 from touchline.signal.smooth import gaussian, smooth
 
 # Every system is brought to one rate, so that their counts compare. Lengths below are in its samples.
@@ -30,6 +31,7 @@ _RUN_UP = 10  # the player must still be running this close to the apex
 _LEAST_SWING_M_S2 = 2.0  # above what GPS wander makes, and half of a gentle real turn
 _VALLEY = 0.8  # between two turns, the swing falls to this share of the lesser
 _SWING_ENDS = 0.4  # the share of its peak acceleration at which a swing has ended
+_STILL_CURVING = 0.6
 _LEAST_EXIT_M_S = 1.0  # slower is a stop, and has no direction
 _ARC_RADIUS_M = (5.5, 9.0)  # tighter is a turn and wider an arc; between, an arc is one that keeps curving
 _KEEPS_CURVING = 0.5
@@ -44,12 +46,17 @@ class _Motion:
     steady: Points  # the velocity, smoothed
     swing: Floats  # m/s², positive to the left
 
+    @cached_property
+    def rate(self) -> Floats:
+        """Of turning, in radians a second."""
+        return self.swing / np.maximum(np.abs(self.steady), _LEAST_EXIT_M_S / 2)
+
 
 def find_turns(track: Track, thresholds: Thresholds) -> Events:
     """Each turn's apex, angle, side and speeds."""
     motion = _motion(track)
-    apexes = _peaks(np.abs(motion.swing))
-    swings = _swings(motion, apexes)
+    apexes, peaks = _apexes(motion, _peaks(np.abs(motion.swing)))
+    swings = _swings(motion, peaks)
     entry, leaving = _legs(motion, swings)
 
     change = np.angle(leaving * entry.conj())
@@ -67,7 +74,8 @@ def find_turns(track: Track, thresholds: Thresholds) -> Events:
         & _ran_into(track, motion, apexes, thresholds.turn_entry_m_s)
         & ~_is_arc(motion, apexes)
     )
-    apex_s = motion.time_s[apexes]
+    apex_s = motion.time_s[_half_way(motion, swings, entry, leaving)]
+    apex_s = np.where(np.isnan(apex_s), motion.time_s[apexes], apex_s)
     rows = np.minimum(np.searchsorted(track.time_s, apex_s - 1e-6), len(track.time_s) - 1)
     margins = [
         angle_deg / thresholds.turn_angle_deg,
@@ -118,26 +126,44 @@ def _peaks(size: Floats) -> Ints:
     return peaks
 
 
+def _apexes(motion: _Motion, peaks: Ints) -> tuple[Ints, Runs]:
+    """Each turn's apex, and its first and last peak.
+
+    A player who slows right down through one rounded turn makes two peaks, and turns fastest between them.
+    """
+    if len(peaks) < 2:
+        return peaks, Runs(peaks, peaks + 1)
+    between = (peaks[:-1] + peaks[1:]) // 2
+    rate = motion.rate
+    ends = np.minimum(rate[between] / rate[peaks[:-1]], rate[between] / rate[peaks[1:]])
+    turns = runs_joined((np.diff(peaks) <= _REACH) & (ends > _VALLEY))
+    first, last = peaks[turns.start], peaks[turns.last]
+    return (first + last) // 2, Runs(first, last + 1)
+
+
 def _around(values: np.ndarray, rows: Ints, first: int, last: int) -> np.ndarray:
     """For each row, the values from offset `first` to `last`, in that order."""
     way = 1 if last >= first else -1
     return values[rows[:, None] + np.arange(first, last + way, way)]
 
 
-def _swings(motion: _Motion, apexes: Ints) -> Runs:
-    """The samples over which the acceleration at each apex keeps up."""
+def _swings(motion: _Motion, peaks: Runs) -> Runs:
+    """The samples over which the acceleration at each turn's peaks keeps up."""
     accel = np.gradient(motion.steady)
-    push = (motion.steady[apexes + _LAG] - motion.steady[apexes - _LAG]) / (2 * _LAG)
     ends = []
-    for way in (-1, 1):
-        along = (_around(accel, apexes, way, way * _REACH) * push.conj()[:, None]).real
-        ended = ~(along > _SWING_ENDS * np.abs(push[:, None]) ** 2)
+    for way, peak in ((-1, peaks.start), (1, peaks.last)):
+        push = (motion.steady[peak + _LAG] - motion.steady[peak - _LAG])[:, None] / (2 * _LAG)
+        along = (_around(accel, peak, way, way * _REACH) * push.conj()).real
+        # In a rounded turn the push comes round with the player, but the rate of turning keeps up.
+        curving = _around(motion.rate, peak, way * 2, way * (_REACH + 1)) / motion.rate[peak, None]
+        ended = ~((along > _SWING_ENDS * np.abs(push) ** 2) | (curving > _STILL_CURVING))
         ended[:, -1] = True
-        ends.append(apexes + way * (1 + np.argmax(ended, axis=1)))
+        ends.append(peak + way * (1 + np.argmax(ended, axis=1)))
     first, last = ends
     for i in np.flatnonzero(last[:-1] > first[1:]):  # one runs into the next: they part at the calmest point
-        calmest = apexes[i] + np.argmin(np.abs(motion.swing[apexes[i] : apexes[i + 1]]))
-        last[i] = first[i + 1] = np.clip(calmest, max(first[i + 1], apexes[i]), min(last[i], apexes[i + 1]))
+        one, next_one = peaks.last[i], peaks.start[i + 1]
+        calmest = one + np.argmin(np.abs(motion.swing[one:next_one]))
+        last[i] = first[i + 1] = np.clip(calmest, max(first[i + 1], one), min(last[i], next_one))
     return Runs(first, last + 1)
 
 
@@ -154,6 +180,14 @@ def _legs(motion: _Motion, swings: Runs) -> tuple[Points, Points]:
     return mean(swings.start, -1, np.append(_LEG, rests)[:size]), mean(
         swings.last, 1, np.append(rests, _LEG)[:size]
     )
+
+
+def _half_way(motion: _Motion, swings: Runs, entry: Points, leaving: Points) -> Ints:
+    """The sample at which the direction of travel is as near the exit's as the entry's."""
+    back = np.exp(-1j * np.angle(entry)) - np.exp(-1j * np.angle(leaving))
+    rows = np.minimum(swings.start[:, None] + np.arange(3 * _REACH), swings.last[:, None])
+    lean = np.nan_to_num(np.abs((motion.steady[rows] * back[:, None]).real), nan=np.inf)
+    return rows[np.arange(len(rows)), np.argmin(lean, axis=1)]
 
 
 def _quick_angle_deg(motion: _Motion, apexes: Ints) -> Floats:

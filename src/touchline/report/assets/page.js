@@ -8,7 +8,7 @@ const PRINT_WIDTH = 710;
 function tiles(player) {
   const row = player.rows[view.period];
   // A strap that caught a few stray beats says nothing about the session.
-  const telling = (metric) => row[metric.column] !== null && (metric.coverage === "coverage" || row[metric.coverage] >= 0.25);
+  const telling = (metric) => row[metric.column] !== null && (metric.coverage !== "heart_rate_coverage" || row[metric.coverage] >= 0.25);
   return session.metrics.filter(telling).map((metric) => {
     const show = (value) => number(value * metric.scale, metric.decimals);
     const average = peerAverage(player, metric.column);
