@@ -35,6 +35,20 @@ def test_jitter(folder, jitter_s):
     assert findings(results)["jitter"] > 100
 
 
+@pytest.mark.parametrize(("jitter_s", "within"), [(0.002, 0.1), (0.01, 0.2)])
+def test_jitter_does_not_smooth_efforts_away(folder, jitter_s, within):
+    table = pl.DataFrame(perfect_positions(simulate_play(1004, 900)).arrays())
+    clean = folder.row(table)["decelerations"]
+    jittered = folder.row(table.with_columns(TIME + np.random.default_rng(1).normal(0, jitter_s, len(table))))
+    assert jittered["decelerations"] == approx(clean, rel=within)
+    assert clean > 15
+
+
+def test_truly_uneven_samples_keep_their_own_times(folder):
+    uneven = laps(rate=100)[np.cumsum(np.random.default_rng(1).integers(7, 14, 1150))]
+    assert_untouched(folder.row(uneven), 4 * (uneven["time_s"][-1] - uneven["time_s"][0]))
+
+
 def test_sensors_20_ms_apart(folder):
     rows = [laps().with_columns(TIME + 0.02 * n, player=pl.lit(f"P{n}")) for n in range(3)]
     results = folder.analyse(pl.concat(rows).sort("time_s"))

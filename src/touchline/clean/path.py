@@ -11,10 +11,12 @@ from touchline.core.arrays import NOWHERE, Floats, Mask, Points
 from touchline.core.thresholds import Thresholds
 from touchline.signal.resample import bridge_curve
 from touchline.signal.runs import Runs, runs_where
-from touchline.signal.smooth import derivative, low_pass, smooth_with_slope
+from touchline.signal.smooth import derivative, gaussian, low_pass, smooth, smooth_with_slope
 from touchline.signal.stamps import typical_step
 
 _SLOW_STEP_S = 0.3
+_EVEN_S = 1e-4
+_JITTER_STEPS = 5
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,23 @@ def trace_path(time_s: Floats, step_s: float, joined: Mask, rows: Screened, thre
     max_gap = gap_limit(fix_step, thresholds.max_gap_s)
     travelled = bridge_curve(time_s, fix_times, rows.points[fixed] - shift, fix_step, max_gap)
     runs = runs_where(np.isfinite(travelled), joined)
+    along = np.append(0, np.nancumsum(np.abs(np.diff(travelled))))
+
+    def timed_by(clock_s: Floats) -> tuple[Noise, Floats, Floats]:
+        raw_speed = derivative(along, clock_s, np.ones(1), runs)
+        return Noise.of(raw_speed, step_s, runs), raw_speed, clock_s
+
+    # Uneven stamps may be true, or jitter on an even clock. The reading that moves more smoothly is right.
+    clocks = [time_s]
+    if (np.abs(np.diff(time_s)[joined] - step_s) > _EVEN_S).any():
+        clocks.append(smooth(time_s, gaussian(_JITTER_STEPS * step_s, step_s), runs))
+    noise, raw_speed, clock_s = min(map(timed_by, clocks), key=lambda reading: reading[0].usual_m_s)
+
     position, velocity = smooth_with_slope(
-        travelled, time_s, low_pass(thresholds.path_cutoff_hz, step_s), runs
+        travelled, clock_s, low_pass(thresholds.path_cutoff_hz, step_s), runs
     )
     if shift.any():
         position += np.interp(time_s, fix_times, shift)
-
-    raw_speed = derivative(np.append(0, np.nancumsum(np.abs(np.diff(travelled)))), time_s, np.ones(1), runs)
-    noise = Noise.of(raw_speed, step_s, runs)
     # Filtering cuts corners. It is not worth that for slow fixes, or for ones that come smoothed.
     speed = raw_speed if step_s >= _SLOW_STEP_S or noise.negligible else np.abs(velocity)
 

@@ -110,7 +110,7 @@ def _ordered(fixes: Fixes) -> tuple[Fixes, list[Finding]]:
     else:
         step = typical_step(fixes.time_s)
         uneven = np.count_nonzero((np.abs(steps - step) > _JITTER_S) & (steps < 1.5 * step))
-        findings += counted("jitter", "Stamps are unevenly spaced; each is used as it stands.", uneven)
+        findings += counted("jitter", "Stamps are unevenly spaced, and speed allows for that.", uneven)
     return fixes.take(np.diff(fixes.time_s, prepend=-np.inf) > _SAME_MOMENT_S), findings
 
 
