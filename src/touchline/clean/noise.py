@@ -12,6 +12,7 @@ from touchline.signal.smooth import gaussian, smooth
 _SMOOTHING_S = (0.07, 0.31)
 _USUAL_WOBBLE_M_S = (0.012, 0.06)  # at which the least and the most smoothing are used
 _MOVING_M_S = 1.0
+_ENOUGH_SAMPLES = 5_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Noise:
     def of(cls, speed_m_s: Floats, step_s: float, runs: Runs) -> Self:
         wobble = np.abs(speed_m_s - smooth(speed_m_s, gaussian(0.1, step_s), runs))
         wobble = wobble[(speed_m_s > _MOVING_M_S) & np.isfinite(wobble)]
+        wobble = wobble[:: len(wobble) // _ENOUGH_SAMPLES | 1]
         return cls(*np.quantile(wobble, [0.5, 0.9])) if len(wobble) else cls(0.0, 0.0)
 
     @property

@@ -29,14 +29,17 @@ EVENT_SCHEMA = pl.Schema(
 NO_EVENTS = pl.DataFrame(schema=EVENT_SCHEMA)
 
 
+def column(name: str, values: Any, dtype: pl.DataType) -> pl.Series:
+    """A table's column, with NaN as blank."""
+    # Polars takes longer to look for NaNs than to build the column.
+    unknown = isinstance(values, np.ndarray) and bool(np.isnan(values).any())
+    return pl.Series(name, values, dtype, nan_to_null=unknown)
+
+
 def events_of(kind: str, **columns: Any) -> Events:
-    """Events of one kind. Columns not given, and NaNs, are blank."""
+    """Events of one kind. Columns not given are blank."""
     count = len(columns["time_s"])
-    given = {"kind": [kind] * count, "side": [None] * count, **columns}
-    blank = np.full(count, np.nan)
+    given = {"kind": [kind] * count, **columns}
     return pl.DataFrame(
-        [
-            pl.Series(name, given.get(name, blank), dtype, nan_to_null=True)
-            for name, dtype in EVENT_SCHEMA.items()
-        ]
+        [column(name, given.get(name, [None] * count), dtype) for name, dtype in EVENT_SCHEMA.items()]
     )

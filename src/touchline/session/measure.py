@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from touchline.core.errors import SettingsError
-from touchline.core.events import NO_EVENTS, Events
+from touchline.core.events import NO_EVENTS, Events, column
 from touchline.core.findings import Finding
 from touchline.core.thresholds import Thresholds
 from touchline.core.track import Track
@@ -110,8 +110,8 @@ def _located(events: Events, player: Player) -> pl.DataFrame:
     if player.site and player.site.frame:
         lat, lon = player.site.frame.locate(events["x_m"].to_numpy() + 1j * events["y_m"].to_numpy())
     return events.with_columns(
-        pl.Series("lat", lat, nan_to_null=True),
-        pl.Series("lon", lon, nan_to_null=True),
+        column("lat", lat, pl.Float64()),
+        column("lon", lon, pl.Float64()),
         player=pl.lit(player.name),
     ).sort("time_s", "kind")
 
@@ -126,7 +126,8 @@ def _track_table(name: str, track: Track | None) -> pl.DataFrame:
         "speed_m_s": track.speed_m_s,
         "accel_m_s2": track.accel_m_s2 if supports(track.rate_hz, ACCEL_HZ) else track.accel_m_s2 * np.nan,
     }
-    return pl.DataFrame(columns, nan_to_null=True).select(pl.lit(name).alias("player"), pl.all())
+    table = pl.DataFrame([column(key, values, TRACK_SCHEMA[key]) for key, values in columns.items()])
+    return table.select(pl.lit(name).alias("player"), pl.all())
 
 
 def _blanks(player: Player, on: float, off: float) -> list[Finding]:

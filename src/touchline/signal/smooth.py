@@ -9,6 +9,8 @@ from touchline.signal.runs import Runs
 
 Values = TypeVar("Values", Floats, Points)
 
+_EVEN_S = 1e-6
+
 
 def gaussian(sigma_s: float, step_s: float) -> Floats:
     half = int(3.5 * sigma_s / step_s + 0.5)
@@ -42,9 +44,13 @@ def smooth(values: Values, kernel: Floats, runs: Runs) -> Values:
         return smoothed
     smoothed = np.full_like(values, np.nan)
     for run in runs:
-        padded = np.pad(values[run], len(kernel) // 2, mode="reflect", reflect_type="odd")
-        smoothed[run] = np.convolve(padded, kernel, mode="valid")
+        smoothed[run] = _convolved(values[run], kernel)
     return smoothed
+
+
+def _convolved(values: Values, kernel: Floats) -> Values:
+    padded = np.pad(values, len(kernel) // 2, mode="reflect", reflect_type="odd")
+    return np.convolve(padded, kernel, mode="valid")
 
 
 def smooth_with_slope(values: Values, time_s: Floats, kernel: Floats, runs: Runs) -> tuple[Values, Values]:
@@ -52,10 +58,12 @@ def smooth_with_slope(values: Values, time_s: Floats, kernel: Floats, runs: Runs
 
     Time is smoothed alike, so uneven steps give the true slope and jitter in the stamps averages out.
     """
-    smoothed, clock = smooth(values, kernel, runs), smooth(time_s, kernel, runs)
+    smoothed = smooth(values, kernel, runs)
     slope = smoothed * np.nan
     for run in runs[runs.lengths > 1]:
-        slope[run] = np.gradient(smoothed[run]) * (1 / np.gradient(clock[run]))
+        steps = np.diff(time_s[run])
+        step = steps.mean() if np.ptp(steps) < _EVEN_S else np.gradient(_convolved(time_s[run], kernel))
+        slope[run] = np.gradient(smoothed[run]) * (1 / step)
     return smoothed, slope
 
 
