@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from touchline.session.clock import local_time
 from touchline.session.executor import LocalExecutor, Progress
 from touchline.session.roster import identify
 from touchline.session.shelf import Shelf
-from touchline.session.units import Unit, prepare
+from touchline.session.units import Status, Unit, prepare
 from touchline.signal.stamps import typical_step
 
 
@@ -45,7 +44,7 @@ class Inspection:
     """What a file is, and how it will be read."""
 
     file: str
-    status: Literal["used", "refused", "skipped"]
+    status: Status
     reason: str | None = None
     format: str | None = None
     columns: list[InspectedColumn] = field(default_factory=list)

@@ -8,7 +8,7 @@ from touchline.clean.speeds import FASTEST_M_S
 from touchline.core.arrays import Floats, Mask, Points
 from touchline.core.errors import RecordingError
 from touchline.core.findings import Finding, counted
-from touchline.signal.runs import runs_joined, runs_where
+from touchline.signal.runs import near_steps, runs_joined, runs_where
 from touchline.signal.smooth import median_around
 
 _FAR_M = (100.0, 1_000.0)  # beyond a pitch's length at once; beyond a training ground after any wait
@@ -42,9 +42,14 @@ def find_jumps(time_s: Floats, points: Points, step_s: float, max_gap_s: float) 
         lost.sum() * step_s,
     )
 
+    kept, jumps = np.zeros(0, np.intp), np.zeros(0, complex)
+
     def excess() -> tuple[np.ndarray, Points]:
-        kept = np.flatnonzero(~lost & ~spike)
-        return kept, _excess(time_s[kept], points[kept], step_s, max_gap_s)
+        """Of the fixes still standing. They only get fewer, so the same count is the same answer."""
+        left = np.flatnonzero(~lost & ~spike)
+        return left, jumps if len(left) == len(kept) else _excess(
+            time_s[left], points[left], step_s, max_gap_s
+        )
 
     kept, jumps = excess()
     if not jumps.any():
@@ -121,7 +126,7 @@ def _excess(time_s: Floats, points: Points, step_s: float, max_gap_s: float) -> 
     tolerance = np.clip(3 * np.quantile(change[:: len(change) // 4_000 + 1], 0.9), *_JUMP_M)
     too_fast = np.abs(steps) > FASTEST_M_S * lapse + tolerance
     half = min(round(_NEIGHBOURS_S / step_s), len(steps) - 1) or 1
-    sudden = np.convolve(np.append(change > tolerance / 2, False), np.ones(2 * half + 1))[half:-half] > 0
+    sudden = near_steps(change > tolerance / 2, half)
     suspects = np.flatnonzero((sudden | too_fast) & (lapse <= max_gap_s))
     usual = median_around(velocity.real, suspects, half) + 1j * median_around(velocity.imag, suspects, half)
     off = steps[suspects] - usual * lapse[suspects]

@@ -20,9 +20,8 @@ _FIT_POINTS = 2_000
 @dataclass(frozen=True)
 class Positions:
     points: Points  # NaN where there is none
-    frame: Frame | None  # None: the points are not tied to the Earth
+    frame: Frame | None  # None: the points are the file's own x and y
     no_fix: Mask  # rows in which the unit wrote something other than a position
-    in_degrees: bool = False
 
 
 def find_positions(fixes: Fixes) -> Positions:
@@ -47,7 +46,7 @@ def find_positions(fixes: Fixes) -> Positions:
         if not has_xy and on_earth.any():
             frame = Frame.amid(fixes.lat[on_earth], fixes.lon[on_earth])
             points = np.where(on_earth, frame.project(fixes.lat, fixes.lon), NOWHERE)
-            return Positions(points, frame, no_fix, in_degrees=True)
+            return Positions(points, frame, no_fix)
 
     points = np.full(size, NOWHERE)
     if fixes.x_m is not None and fixes.y_m is not None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from touchline.clean.screening import screen
+from touchline.clean.speeds import STOPPED_M_S
 from touchline.clean.track import build_track
 from touchline.core.findings import Finding, counted
 from touchline.core.recording import Fixes, HeartRate
@@ -56,7 +57,7 @@ def _never_moved(track: Track) -> bool:
     second = max(1, round(track.rate_hz))
     speed, places = track.speed_m_s, track.position_m[np.isfinite(track.position_m)]
     spread = np.hypot(np.ptp(places.real), np.ptp(places.imag)) if len(places) else 0.0
-    if speed.max() < 0.01 and spread <= _STILL_SPREAD_M:
+    if speed.max() < STOPPED_M_S and spread <= _STILL_SPREAD_M:
         return True
     if spread > _STILL_SPREAD_M or len(speed) < _STILL_EVIDENCE_S * track.rate_hz:
         return False

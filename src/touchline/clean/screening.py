@@ -6,7 +6,7 @@ import numpy as np
 
 from touchline.clean.jumps import find_jumps
 from touchline.clean.positions import find_positions, held_rows, tie_to_earth
-from touchline.clean.speeds import rides, speed_spikes
+from touchline.clean.speeds import STOPPED_M_S, rides, speed_spikes
 from touchline.clean.stamps import gap_limit
 from touchline.clean.units import reconcile_units
 from touchline.core.arrays import NOWHERE, Floats, Mask, Points
@@ -19,7 +19,6 @@ from touchline.signal.runs import runs_where
 from touchline.signal.stamps import typical_step
 
 _FASTEST_RATE_HZ = 2_500
-_STILL_M_S = 0.01
 _FEW_SATELLITES = 6
 _HIGH_HDOP = 2.0
 
@@ -65,7 +64,7 @@ def screen(fixes: Fixes, thresholds: Thresholds) -> Screened | None:
     if held.any() and np.mean(np.append(False, speed[1:] == speed[:-1])[held]) > 0.95:
         speed[held] = np.nan
 
-    points, speed, found = reconcile_units(time_s, points, speed, step, positions.in_degrees)
+    points, speed, found = reconcile_units(time_s, points, speed, step, in_degrees=frame is not None)
     findings += found
 
     shift = np.zeros_like(points)
@@ -107,10 +106,10 @@ def _speed_without_fix(speed: Floats, points: Points, no_fix: Mask) -> Mask:
     """Before lock a unit's speed is junk; in a dropout it is written as 0."""
     fixed = np.isfinite(points)
     if not fixed.any():
-        return no_fix & (not (speed > _STILL_M_S).any())
+        return no_fix & (not (speed > STOPPED_M_S).any())
     between_fixes = fixed.mean() < 0.6 and not no_fix.any()  # a slower position beside a faster speed
     before_lock = np.arange(len(speed)) < np.argmax(fixed)
-    return (no_fix & before_lock) | ((no_fix if between_fixes else ~fixed) & (speed < _STILL_M_S))
+    return (no_fix & before_lock) | ((no_fix if between_fixes else ~fixed) & (speed < STOPPED_M_S))
 
 
 def _recentred(points: Points, frame: Frame) -> tuple[Points, Frame]:

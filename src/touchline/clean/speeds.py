@@ -3,7 +3,7 @@
 import numpy as np
 
 from touchline.core.arrays import Floats, Mask
-from touchline.signal.runs import Runs, runs_joined, runs_where
+from touchline.signal.runs import Runs, near_steps, runs_joined, runs_where
 from touchline.signal.smooth import median_around
 
 FASTEST_M_S = 12.5  # just over the fastest that anyone has run
@@ -14,7 +14,7 @@ _RIDE_FROM_M_S = 2.0
 
 _SUDDEN_M_S2 = 25.0  # over twice what anyone can brake at
 _GLITCH_S = 2.0
-_STOPPED_M_S = 0.01
+STOPPED_M_S = 0.01
 _RUNNING_M_S = 2.0
 _UNSEEN_M_S = 5.0  # a real burst shows in the positions, however they blur it
 # Under a reading of 0, this much running, or this far at a walk, is more than a standing player's wander.
@@ -29,10 +29,10 @@ def speed_spikes(speed_m_s: Floats, step_s: float) -> Mask:
     tolerance = max(_SPIKE_M_S, 6 * step_s)  # a slow unit sees real changes between two samples
     sudden = np.abs(np.diff(speed_m_s)) > tolerance / 2
     if sudden.any():
-        suspects = np.flatnonzero(np.convolve(np.append(sudden, False), np.ones(2 * half + 1))[half:-half])
+        suspects = np.flatnonzero(near_steps(sudden, half))
         spikes[suspects] |= np.abs(speed_m_s[suspects] - median_around(speed_m_s, suspects, half)) > tolerance
         glitches = _glitches(speed_m_s, step_s)
-        spikes |= glitches[glitches.reduce(np.maximum, speed_m_s) < _STOPPED_M_S].mask(len(spikes))
+        spikes |= glitches[glitches.reduce(np.maximum, speed_m_s) < STOPPED_M_S].mask(len(spikes))
     return spikes
 
 
@@ -49,7 +49,7 @@ def rides(speed_m_s: Floats, step_s: float) -> Mask:
 
 def contradicted(device_m_s: Floats, path_m_s: Floats, step_s: float) -> Mask:
     """Where the positions show that the device's speed has stalled at 0, or leapt with no one moving."""
-    zeros = runs_where(device_m_s < _STOPPED_M_S)
+    zeros = runs_where(device_m_s < STOPPED_M_S)
     running_s = zeros.reduce(np.add, (path_m_s > _RUNNING_M_S) * step_s)
     seconds, metres = zeros.lengths * step_s, zeros.reduce(np.add, np.nan_to_num(path_m_s) * step_s)
     stalls = zeros[

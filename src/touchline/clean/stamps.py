@@ -10,7 +10,7 @@ from touchline.core.errors import RecordingError
 from touchline.core.findings import Finding, counted
 from touchline.core.recording import DAY_S, Fixes, Recording
 from touchline.core.stream import Stream
-from touchline.signal.runs import runs_joined
+from touchline.signal.runs import runs_equal, runs_joined
 from touchline.signal.stamps import spread_repeats, typical_step
 
 S = TypeVar("S", bound=Stream)
@@ -116,7 +116,7 @@ def _ordered(fixes: Fixes) -> tuple[Fixes, list[Finding]]:
 
 def _copies(fixes: Fixes) -> Mask:
     """Rows equal to an earlier one with the same stamp."""
-    ticks = runs_joined(np.diff(fixes.time_s) == 0)
+    ticks = runs_equal(fixes.time_s)
     copies = np.repeat(ticks.lengths > 1, ticks.lengths)
     shared = np.flatnonzero(copies)
     table = np.column_stack(list(fixes.take(shared).arrays().values()))

@@ -34,6 +34,10 @@ class PlayerSettings:
         _check_seconds(self.on, self.off)
 
     @property
+    def has_times(self) -> bool:
+        return self.on is not None or self.off is not None
+
+    @property
     def is_goalkeeper(self) -> bool:
         return (self.position or "").casefold().replace(" ", "") in {"goalkeeper", "gk", "keeper", "goalie"}
 

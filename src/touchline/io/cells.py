@@ -66,7 +66,7 @@ class CellReader:
     def findings(self) -> list[Finding]:
         """What was passed over. Refuses a file in which a column is mostly not numbers."""
         findings = counted("cut_row", "The last row was cut short, and is left out.", self._cut_rows)
-        for header, count in (+self._unreadable).items():
+        for header, count in self._unreadable.items():
             example = self._example[header][:40]
             if count > max(self._readable[header], 2):
                 raise RecordingError(

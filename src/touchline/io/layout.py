@@ -68,10 +68,8 @@ def match_layout(headers: Sequence[str], own_formats: Mapping[str, Declaration])
                 taken = {column.index for column in declared.values()}
                 # A `player` column added by hand to a vendor's export still counts.
                 columns = {q: c for q, c in plain.items() if c.index not in taken} | declared
-                for axes in (
-                    ACCEL,
-                    GYRO,
-                ):  # two axes of three say nothing, but are no reason to refuse the rest
+                # Two axes of three say nothing, but are no reason to refuse the rest.
+                for axes in (ACCEL, GYRO):
                     if not set(axes) <= columns.keys():
                         columns = {q: c for q, c in columns.items() if q not in axes}
                 timed = declaration.rate_hz or "time" in columns or "time_s" in columns

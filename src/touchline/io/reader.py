@@ -8,6 +8,7 @@ from typing import cast
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 import xxhash
 
 from touchline.core.errors import NotARecording, RecordingError
@@ -118,7 +119,7 @@ class _TableReader:
 
     def _timed(self, block: pl.DataFrame) -> pl.DataFrame:
         """The rows that have a time, with it in `time_s`."""
-        blank = pl.all_horizontal(pl.all().cast(pl.String).str.strip_chars().fill_null("") == "")
+        blank = pl.all_horizontal(cs.float().is_null(), cs.string().str.strip_chars().fill_null("") == "")
         time_s = self._timing.seconds(block, blank)
         if not (timed := np.abs(time_s) < _LONGEST_S).all():
             untimed = block.filter(~timed).filter(~blank)

@@ -10,7 +10,7 @@ from touchline.core.arrays import Floats
 from touchline.core.errors import RecordingError
 from touchline.core.findings import Finding
 from touchline.core.recording import DAY_S, Clock
-from touchline.signal.stamps import wrap_point
+from touchline.signal.stamps import past_the_wrap
 
 _HOUR_S = 3600.0
 _MOST_ROWS_A_SECOND = 40
@@ -59,7 +59,7 @@ class StampReader:
             return np.unwrap(time_s, period=self.clock.wraps_s)
         if np.ptp(time_s) < DAY_S / 2:
             return time_s
-        return time_s + DAY_S * (time_s < wrap_point(time_s, DAY_S))
+        return past_the_wrap(time_s, DAY_S)
 
     def complaint(self) -> RecordingError:
         return RecordingError(

@@ -11,7 +11,6 @@ from touchline.core.stream import Stream
 from touchline.load.rates import INERTIAL_HZ, supports
 from touchline.load.running import Totals
 from touchline.signal.resample import resampled
-from touchline.signal.stamps import typical_step
 
 _RATE_HZ = 100
 _SAMPLES_A_BIN = 10
@@ -46,9 +45,10 @@ def is_still(inertial: Inertial) -> bool:
     return bool(inertial.accel_g.std(axis=1).max() < _STILL_G)
 
 
-def measure_body_load(inertial: Inertial, impact_g: float) -> tuple[BodyLoad | None, list[Finding]]:
+def measure_body_load(
+    inertial: Inertial, rate_hz: float, impact_g: float
+) -> tuple[BodyLoad | None, list[Finding]]:
     time_s, accel = inertial.time_s, inertial.accel_g
-    rate_hz = 1 / typical_step(time_s[:100_000])
     if not supports(rate_hz, INERTIAL_HZ):
         return None, [
             Finding("rate_too_low", f"{_BLANK}they need a rate of 100 Hz, and this is {rate_hz:.3g} Hz.")

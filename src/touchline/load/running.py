@@ -21,7 +21,7 @@ class RunningLoad:
 
     def __init__(self, track: Track, thresholds: Thresholds, top_speed_m_s: float | None = None) -> None:
         self._track, self._thresholds, self._top_speed = track, thresholds, top_speed_m_s
-        self._cells = cells = Cells.around(track.time_s, track.max_gap_s)
+        self.cells = cells = Cells.around(track.time_s, track.max_gap_s)
         self._fast = track.speed_m_s >= thresholds.high_speed_m_s
         self._zone = sum((track.speed_m_s >= edge).view(np.int8) for edge in thresholds.zones_m_s[1:])
         self._held_speed = _held(track, cells, thresholds.top_speed_hold_s)
@@ -44,7 +44,7 @@ class RunningLoad:
         return pl.concat([NO_EVENTS, *self._efforts.values()])
 
     def totals(self, start_s: float, end_s: float) -> Totals:
-        rows, seconds = self._cells.within(start_s, end_s)
+        rows, seconds = self.cells.within(start_s, end_s)
         covered_s = float(seconds.sum())
         if covered_s <= 0:
             return {}

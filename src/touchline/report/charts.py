@@ -13,7 +13,7 @@ from touchline.load.peaks import PEAK_MINUTES
 from touchline.report.metrics import km_h
 from touchline.session.analysis import Analysis
 from touchline.session.measure import Measured
-from touchline.signal.runs import runs_joined
+from touchline.signal.runs import runs_equal
 from touchline.turns.counts import BANDS_DEG
 
 _BLANK = -32768
@@ -57,7 +57,7 @@ def _player(player: Measured) -> dict[str, Any]:
     time_s = track["time_s"].to_numpy()
     first = int(np.floor(time_s[0]))
     second = (time_s - first).astype(np.intp)
-    seconds = runs_joined(second[1:] == second[:-1])
+    seconds = runs_equal(second)
 
     def each_second(values: Floats) -> str:
         tenths = np.full(second[-1] + 1, np.nan)

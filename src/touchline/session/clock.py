@@ -14,7 +14,7 @@ from touchline.core.findings import Finding
 from touchline.core.recording import DAY_S
 from touchline.core.settings import Moment, Settings
 from touchline.session.units import Unit
-from touchline.signal.stamps import wrap_point
+from touchline.signal.stamps import past_the_wrap
 
 _EPOCH = dt.datetime(1970, 1, 1)
 _ANOTHER_SESSION_S = 12 * 3600.0
@@ -77,7 +77,7 @@ def align_clocks(units: Sequence[Unit], settings: Settings) -> tuple[SessionCloc
             times += DAY_S * np.rint(((near - _EPOCH).total_seconds() - times) / DAY_S)
         else:
             midnight = dt.datetime.combine(settings.date, dt.time()) if settings.date else _EPOCH
-            times += DAY_S * (times < wrap_point(times, DAY_S)) + (midnight - _EPOCH).total_seconds()
+            times = past_the_wrap(times, DAY_S) + (midnight - _EPOCH).total_seconds()
         zones = (_own_zone(unit) for unit, is_daily in zip(units, daily, strict=True) if is_daily)
         starts[daily] = [
             _instant(local_time(t, None).replace(tzinfo=own), zone)
@@ -86,7 +86,7 @@ def align_clocks(units: Sequence[Unit], settings: Settings) -> tuple[SessionCloc
 
     for wraps_s in {unit.clock.wraps_s for unit in units if unit.clock.wraps_s}:
         wrapping = np.array([unit.clock.wraps_s == wraps_s for unit in units])
-        starts[wrapping] += wraps_s * (starts[wrapping] < wrap_point(starts[wrapping], wraps_s))
+        starts[wrapping] = past_the_wrap(starts[wrapping], wraps_s)
 
     clocked, durations = kinds != "elapsed", np.array([unit.duration_s for unit in units])
     main = np.ones(len(units), bool)

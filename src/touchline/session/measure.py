@@ -53,7 +53,7 @@ def measure(
         events.append(running.events)
         if supports(track.position_rate_hz, TURN_HZ):
             events.append(find_turns(track, thresholds))
-            sources.append(TurnCounts(events[-1], track).totals)
+            sources.append(TurnCounts(events[-1], track, running.cells).totals)
     if player.heart_rate:
         sources.append(
             HeartLoad(
@@ -134,8 +134,7 @@ def _blanks(player: Player, on: float, off: float) -> list[Finding]:
     """Why each blank is blank, unless cleaning has already said."""
     said = {finding.code for finding in player.findings}
     findings = unsupported(player.track) if player.track else []
-    timed = player.settings.on is not None or player.settings.off is not None
-    if timed and min(off, player.end_s) <= max(on, player.start_s):
+    if player.settings.has_times and min(off, player.end_s) <= max(on, player.start_s):
         detail = "Nothing was recorded between on and off. Check them, and time_zone."
         findings.append(Finding("no_recording", detail))
     if player.track is None and "never_moved" not in said:

@@ -79,13 +79,13 @@ def find_periods(wearings: Sequence[Wearing], span_s: tuple[float, float], kind:
         first, last = (moving[0], moving[-1]) if len(moving) else (run.start, run.stop - 1)
         return Period(name, span_s[0] + float(first), min(span_s[0] + float(last) + 1, span_s[1]), swap_ends)
 
-    spells = _spells(bursts, _STOPPAGES_S[0] if kind == "match" else _BREAK_S)
     if kind != "training" and (
         halves := _halves(bursts[bursts.lengths >= _SMOOTHING_S], sure=kind == "match")
     ):
         spells, first = halves
         names = {first - 1: "Warm-up", first: "First half", first + 1: "Second half"}
         return [period(names.get(i, f"Spell {i + 1}"), run, i == first + 1) for i, run in enumerate(spells)]
+    spells = _spells(bursts, _STOPPAGES_S[0] if kind == "match" else _BREAK_S)
     return [period(f"{'Spell' if kind == 'match' else 'Drill'} {i}", run) for i, run in enumerate(spells, 1)]
 
 

@@ -28,5 +28,5 @@ def absentees(names: Sequence[str], settings: Settings) -> list[Finding]:
     return [
         Finding("no_recording", detail, player=name)
         for name, player in settings.players.items()
-        if name not in names and (player.on is not None or player.off is not None)
+        if name not in names and player.has_times
     ]

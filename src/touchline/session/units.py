@@ -21,8 +21,10 @@ from touchline.load.body import BodyLoad, is_still, measure_body_load
 from touchline.session.shelf import Kept, Shelf
 from touchline.signal.geodesy import Frame
 from touchline.signal.resample import bridge_line
-from touchline.signal.runs import runs_joined
+from touchline.signal.runs import runs_equal
 from touchline.signal.stamps import typical_step
+
+Status = Literal["used", "refused", "skipped"]
 
 UNFORESEEN = "met a fault in Touchline"
 _PLAYING_M_S = 1.5  # standing and walking happen anywhere; running, on the pitch
@@ -59,7 +61,7 @@ class Input:
     """What became of a file."""
 
     file: str
-    status: Literal["used", "refused", "skipped"]
+    status: Status
     reason: str | None = None
     format: str | None = None
     fingerprint: str | None = None
@@ -115,6 +117,7 @@ def _clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> U
         fixes = clean_fixes(recording.fixes.shifted(-start), thresholds, duration)
         findings += fixes.findings
     heart_rate = body = None
+    inertial_hz = 1 / typical_step(recording.inertial.time_s[:100_000]) if recording.inertial else np.nan
     if recording.heart_rate:
         heart_rate, found = clean_heart_rate(recording.heart_rate.shifted(-start))
         findings += found
@@ -122,7 +125,7 @@ def _clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> U
         detail = "Accelerometer load and impacts are blank: they are defined for the trunk, not the leg."
         findings.append(Finding("leg_worn", detail))
     elif recording.inertial and not (fixes.never_moved and is_still(recording.inertial)):
-        body, found = measure_body_load(recording.inertial, thresholds.impact_g)
+        body, found = measure_body_load(recording.inertial, inertial_hz, thresholds.impact_g)
         body = body and body.shifted(-start)
         findings += found
 
@@ -137,7 +140,7 @@ def _clean_unit(recording: Recording, thresholds: Thresholds, shelf: Shelf) -> U
         fixes.frame,
         recording.pitch_corners,
         findings,
-        1 / typical_step(recording.inertial.time_s[:10_000]) if recording.inertial else np.nan,
+        inertial_hz,
         _places(fixes.track) if fixes.track else np.zeros(0, complex),
         _speed_each_second(fixes.track) if fixes.track else np.zeros(0),
     )
@@ -152,6 +155,6 @@ def _places(track: Track) -> Points:
 
 def _speed_each_second(track: Track) -> Floats:
     second = np.floor(track.time_s)
-    seconds = runs_joined(second[1:] == second[:-1])
+    seconds = runs_equal(second)
     means = seconds.reduce(np.add, track.speed_m_s) / seconds.lengths
     return bridge_line(np.arange(second[-1] + 1), second[seconds.start], means, track.max_gap_s + 1)

@@ -61,6 +61,16 @@ def runs_where(condition: Mask, joined: Mask | None = None) -> Runs:
     return Runs(np.flatnonzero(begins), np.flatnonzero(ends) + 1)
 
 
+def runs_equal(values: Floats | Ints) -> Runs:
+    """All samples, split wherever the value changes."""
+    return runs_joined(values[1:] == values[:-1])
+
+
+def near_steps(flagged: Mask, half: int) -> Mask:
+    """The samples within `half` of one that begins a flagged step."""
+    return np.convolve(np.append(flagged, False), np.ones(2 * half + 1))[half:-half] > 0
+
+
 def runs_joined(joined: Mask) -> Runs:
     """All samples, split at each step that is not joined."""
     cuts = np.flatnonzero(~joined) + 1

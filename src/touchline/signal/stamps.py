@@ -3,7 +3,7 @@
 import numpy as np
 
 from touchline.core.arrays import Floats
-from touchline.signal.runs import runs_joined
+from touchline.signal.runs import runs_equal
 
 _ENOUGH_STEPS = 4_000
 
@@ -22,7 +22,7 @@ def typical_step(time_s: Floats) -> float:
 
 def spread_repeats(time_s: Floats) -> Floats:
     """Give rows that share a stamp their own times, evenly over the tick of the clock that made it."""
-    groups = runs_joined(time_s[1:] == time_s[:-1])
+    groups = runs_equal(time_s)
     if len(groups) in (1, len(time_s)):
         return time_s
     stamps, counts = time_s[groups.start], groups.lengths
@@ -42,11 +42,11 @@ def spread_repeats(time_s: Floats) -> Floats:
     return spread
 
 
-def wrap_point(values: Floats, period: float) -> float:
-    """Where readings of a wrapping clock begin: those below it came after the wrap.
+def past_the_wrap(values: Floats, period: float) -> Floats:
+    """Readings of a wrapping clock, with a period added to those that came after the wrap.
 
-    It is the end of the longest silence around the dial, so row order does not matter.
+    They begin at the end of the longest silence around the dial, so row order does not matter.
     """
     ordered = np.sort(values)
     silences = np.diff(ordered, prepend=ordered[-1] - period)
-    return float(ordered[np.argmax(silences)])
+    return values + period * (values < ordered[np.argmax(silences)])

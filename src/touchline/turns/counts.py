@@ -26,11 +26,8 @@ def band() -> pl.Expr:
 
 
 class TurnCounts:
-    def __init__(self, turns: Events, track: Track) -> None:
-        self._cells, self._placed = (
-            Cells.around(track.time_s, track.max_gap_s),
-            np.isfinite(track.position_m.real),
-        )
+    def __init__(self, turns: Events, track: Track, cells: Cells) -> None:
+        self._cells, self._placed = cells, np.isfinite(track.position_m.real)
         self._time_s = turns["time_s"].to_numpy()
         sides, bands = turns["side"].to_numpy(), turns.select(band()).to_series().to_numpy()
         self._members = {"turns": np.ones(len(turns), bool)} | {f"turns_{s}": sides == s for s in SIDES}

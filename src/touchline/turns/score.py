@@ -16,7 +16,6 @@ class TurnScore:
     known: int
     matched: int
     mean_angle_error_deg: float
-    mean_time_error_s: float
     side_accuracy: float
 
     @property
@@ -56,7 +55,6 @@ def score_turns(players: list[tuple[pl.DataFrame, pl.DataFrame]], within_s: floa
     pairs = pl.concat(matches)
     errors = pairs.select(
         (pl.col("angle_deg") - pl.col("true_angle_deg")).abs().mean(),
-        (pl.col("time_s") - pl.col("true_time_s")).abs().mean(),
         (pl.col("side") == pl.col("true_side")).filter(pl.col("true_angle_deg") < _SIDE_BELOW_DEG).mean(),
     )
     found_count, known_count = (sum(len(tables[i]) for tables in players) for i in (0, 1))
